@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(upsweep VERSION 0.1.0 LANGUAGES CXX
+project(upsweep VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Scans and reductions with the same bits on every back end")
 
 include(CMakePackageConfigHelpers)
@@ -7,6 +7,7 @@ include(GNUInstallDirs)
 include(cmake/upsweep-cuda20.cmake)
 
 option(UPSWEEP_CPU "Build upsweep::upsweep, which needs Highway and oneTBB" ON)
+option(UPSWEEP_THIS_MACHINE_ONLY "Compile kernels only for this machine's best instruction set" OFF)
 option(UPSWEEP_OPENCL "Build upsweep::opencl, if OpenCL's headers and loader are found"
   ${PROJECT_IS_TOP_LEVEL})
 option(UPSWEEP_MPI "Define upsweep::mpi, if MPI is found" ${PROJECT_IS_TOP_LEVEL})
@@ -61,7 +62,7 @@ if(UPSWEEP_OPENCL)
   find_package(OpenCL)
 endif()
 if(UPSWEEP_OPENCL AND OpenCL_FOUND)
-  add_subdirectory(src/opencl)
+  add_subdirectory(src/device)
 endif()
 if(UPSWEEP_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)

@@ -191,7 +191,33 @@ void scanner(scorecard& card) {
   card.note("scanner, chunks of 1,000,003: speed / copy's", seconds[2] / seconds[0]);
 }
 
+template <class In, class Out>
+void widening_in_cache(scorecard& card) {
+  const std::string title = type_name<In>() + " -> " + type_name<Out>();
+  double worst = HUGE_VAL;
+  for (int power = 15; power <= 20; ++power) {
+    const std::vector<In> in = random_values<In>(std::size_t{1} << power);
+    std::vector<Out> out(in.size());
+    const auto right = [&] {
+      const bool is_right = is_scan_of<In, Out>(in, out, false);
+      std::ranges::fill(out, 0);
+      return is_right;
+    };
+    const std::vector<double> seconds =
+        run(title + ", 2^" + std::to_string(power),
+            {on_the_clock(
+                 "upsweep", [&] { inclusive_scan(upsweep::cpu{}, in, out); }, right),
+             on_the_clock(
+                 "loop", [&] { plain_widening_scan(in.data(), out.data(), in.size()); }, right)},
+            in.size());
+    worst = std::min(worst, seconds[1] / seconds[0]);
+  }
+  card.at_least(title + ", 2^15 to 2^20: worst speed / loop's", worst, 1.4);
+}
+
 void widening(scorecard& card) {
+  widening_in_cache<std::uint8_t, std::uint64_t>(card);
+  widening_in_cache<std::int32_t, std::int64_t>(card);
   const std::vector<std::uint8_t> in = random_values<std::uint8_t>(large);
   std::vector<std::uint64_t> out(large);
   const auto is_newline = [](std::uint8_t c) -> std::uint8_t { return c == '\n' ? 1 : 0; };

@@ -98,6 +98,10 @@ std::size_t plain_argmax(const T* in, std::size_t count) {
   return static_cast<std::size_t>(std::max_element(in, in + count) - in);
 }
 
+void plain_widening_scan(const std::int32_t* in, std::int64_t* out, std::size_t count) {
+  std::inclusive_scan(in, in + count, out, std::plus<>{}, std::int64_t{0});
+}
+
 void plain_widening_scan(const std::uint8_t* in, std::uint64_t* out, std::size_t count) {
   std::inclusive_scan(in, in + count, out, std::plus<>{}, std::uint64_t{0});
 }

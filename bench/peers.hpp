@@ -35,6 +35,7 @@ template <class T>
 std::size_t plain_argmax(const T* in, std::size_t count);
 
 void plain_widening_scan(const std::uint8_t* in, std::uint64_t* out, std::size_t count);
+void plain_widening_scan(const std::int32_t* in, std::int64_t* out, std::size_t count);
 
 template <class T>
 void add_to_each(T* data, std::size_t count, T offset);

@@ -8,6 +8,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/descriptor.hpp"
+#include "upsweep/core/catalogue.hpp"
 
 namespace upsweep::cli {
 namespace {
@@ -20,13 +21,9 @@ struct named_operator {
   std::string_view name;
 };
 
-constexpr std::array<named_operator, 7> operators{{{UPSWEEP_PLUS, "plus"},
-                                                   {UPSWEEP_MULTIPLIES, "multiplies"},
-                                                   {UPSWEEP_MINIMUM, "minimum"},
-                                                   {UPSWEEP_MAXIMUM, "maximum"},
-                                                   {UPSWEEP_BIT_AND, "bit_and"},
-                                                   {UPSWEEP_BIT_OR, "bit_or"},
-                                                   {UPSWEEP_BIT_XOR, "bit_xor"}}};
+constexpr auto operators = detail::listed_operators::table([]<class Op>() {
+  return named_operator{static_cast<upsweep_op>(detail::operator_index<Op>), Op::facts.name};
+});
 
 // Every option arrives as text: CLI11's conversions are slow to compile, and read 010 as 8.
 CLI::Option* add_text(CLI::App& command, const std::string& flag, const char* placeholder,

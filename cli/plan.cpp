@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "upsweep/core/catalogue.hpp"
+
 namespace upsweep::cli {
 namespace {
 
@@ -16,9 +18,7 @@ element_type result_type(const request& asked, const element_type& input) {
 void choose_types(const request& asked, const element_type& input, plan& job) {
   const element_type type = job.result.type = result_type(asked, input);
   if (asked.searches()) return;
-  const bool bitwise =
-      asked.op == UPSWEEP_BIT_AND || asked.op == UPSWEEP_BIT_OR || asked.op == UPSWEEP_BIT_XOR;
-  if (bitwise && type.kind == 'f') {
+  if (!detail::entry(detail::listed_facts, asked.op).takes_reals && type.kind == 'f') {
     throw std::runtime_error("a bitwise --op needs integers or bool, not " +
                              std::string(type.name));
   }

@@ -1,7 +1,9 @@
 # cpu's runner stands apart for the builds that need no other.
 add_library(upsweep_conformance_cpu STATIC runners/cpu.cpp)
 add_library(upsweep_conformance STATIC runners/serial.cpp)
-foreach(library upsweep_conformance_cpu upsweep_conformance)
+add_library(upsweep_conformance_c STATIC runners/c.cpp)
+target_include_directories(upsweep_conformance_c PUBLIC ${PROJECT_SOURCE_DIR}/bindings/c/include)
+foreach(library upsweep_conformance_cpu upsweep_conformance upsweep_conformance_c)
   target_include_directories(${library} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${library} PUBLIC upsweep::upsweep)
   # Higher levels cost the suite more to compile than they save it.

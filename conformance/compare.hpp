@@ -9,17 +9,13 @@ namespace upsweep::conformance {
 
 template <class T>
 std::string type_name() {
-  if constexpr (std::same_as<T, bool>) return "bool";
-  if constexpr (detail::half_real<T>) return std::same_as<T, float16> ? "float16" : "bfloat16";
   if constexpr (std::is_floating_point_v<T>) return sizeof(T) == 4 ? "float" : "double";
-  return (std::is_signed_v<T> ? "int" : "uint") + std::to_string(8 * sizeof(T));
+  return detail::name_of(detail::type_of<T>);
 }
 
 template <class Op>
 std::string operator_name() {
-  constexpr std::array names{"plus",    "multiplies", "minimum", "maximum",
-                             "bit_and", "bit_or",     "bit_xor"};
-  return names[detail::operator_index<Op>];
+  return Op::facts.name;
 }
 
 template <class T>

@@ -12,6 +12,9 @@ namespace upsweep::conformance {
 void run_on_serial(const environment& around, report& results);
 void run_on_cpu(int threads, const environment& around, report& results);
 
+// In a library of its own. Through `upsweep_run`, on an `upsweep_backend`, with arrays on the host.
+void run_through_c(int backend, const environment& around, report& results);
+
 // There if UPSWEEP_CONFORMS_ON_OPENCL is defined. On the best device, with arguments in buffers on
 // a queue that is out of order, or else on the host.
 void run_on_opencl(bool in_buffers, const environment& limits, report& results);

@@ -109,7 +109,7 @@ struct arrangement {
 };
 
 // One call along an axis.
-struct axis_job {
+struct axis_trial {
   arrangement in;
   arrangement out;
   arrangement totals;
@@ -129,24 +129,24 @@ struct axis_job {
   }
 
   // Both arrays row-major.
-  static axis_job plain(const numbers& shape, along lines, dice& roll) {
+  static axis_trial plain(const numbers& shape, along lines, dice& roll) {
     const arrangement array = arrangement::row_major(shape);
     return {array,         array,          arrangement::row_major(without(shape, lines.axis)),
             lines,         roll.one_in(4), roll.one_in(2),
             roll.below(17)};
   }
 
-  static axis_job drawn(const numbers& shape, int axis, dice& roll) {
-    axis_job job = plain(shape, {axis, roll.one_in(4)}, roll);
-    const bool alike = job.in_place || roll.one_in(2);
-    job.in = arrangement::drawn(shape, roll, !alike);
-    job.out = alike ? job.in : arrangement::drawn(shape, roll, false);
-    job.totals = arrangement::drawn(job.totals.shape, roll, false);
-    return job;
+  static axis_trial drawn(const numbers& shape, int axis, dice& roll) {
+    axis_trial trial = plain(shape, {axis, roll.one_in(4)}, roll);
+    const bool alike = trial.in_place || roll.one_in(2);
+    trial.in = arrangement::drawn(shape, roll, !alike);
+    trial.out = alike ? trial.in : arrangement::drawn(shape, roll, false);
+    trial.totals = arrangement::drawn(trial.totals.shape, roll, false);
+    return trial;
   }
 
   // Up to five dimensions and about `most` elements, with lengths about the order's edges.
-  static axis_job drawn(dice& roll, std::int64_t most) {
+  static axis_trial drawn(dice& roll, std::int64_t most) {
     numbers shape(static_cast<std::size_t>(roll.among({1, 2, 2, 2, 2, 3, 3, 3, 4, 5})));
     for (std::int64_t& extent : shape) {
       extent = roll.one_in(30)  ? 0

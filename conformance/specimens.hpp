@@ -117,10 +117,10 @@ struct line_list {
     return offsets[static_cast<std::size_t>(k)];
   }
 
-  static line_list of(const axis_job& job, const arrangement& array) {
-    line_list made{job.places_in(array), {}};
-    for (std::int64_t k = 0; k <= product_of(job.totals.shape); ++k)
-      made.offsets.push_back(k * job.length());
+  static line_list of(const axis_trial& trial, const arrangement& array) {
+    line_list made{trial.places_in(array), {}};
+    for (std::int64_t k = 0; k <= product_of(trial.totals.shape); ++k)
+      made.offsets.push_back(k * trial.length());
     return made;
   }
 };

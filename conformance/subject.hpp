@@ -21,6 +21,10 @@ inline constexpr bool compiles_the_suite =
     true;
 #endif
 
+// Such a place has no users' operators, types or functions, and their cases are left out.
+template <class Where>
+inline constexpr bool takes_only_numbers = false;
+
 template <class Where>
 struct subject : environment {
   explicit subject(Where place, environment around = {})

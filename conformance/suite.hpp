@@ -27,15 +27,15 @@ void run_one_line_cases(const subject<Where>& on, report& results) {
   order_cases(on, results);
   built_in_cases(on, results);
   accumulator_cases(on, results);
-  mapped_cases(on, results);
-  user_operator_cases(on, results);
   integer_fault_cases(on, results);
-  operator_fault_cases(on, results);
   float_fault_cases(on, results);
   bad_input_cases(on, results);
-  if constexpr (!detail::on_device<Where>) {
-    fence_cases(on, results);
-    host_only_cases(on, results);
+  if constexpr (!detail::on_device<Where>) fence_cases(on, results);
+  if constexpr (!takes_only_numbers<Where>) {
+    mapped_cases(on, results);
+    user_operator_cases(on, results);
+    operator_fault_cases(on, results);
+    if constexpr (!detail::on_device<Where>) host_only_cases(on, results);
   }
   huge_cases(on, results);
 }

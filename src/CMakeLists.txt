@@ -2,8 +2,10 @@ find_package(hwy 1.0.3 CONFIG REQUIRED)
 find_package(TBB 2021 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
-add_library(upsweep simd/tables.cpp simd/line_tables.cpp simd/dispatch.cpp cpu/lines.cpp cpu/panel.cpp
-  cpu/reduce.cpp cpu/relay.cpp cpu/scan.cpp cpu/segments.cpp cpu/sharing.cpp threads.cpp)
+# The slowest to compile come first.
+add_library(upsweep cpu/simd/tables.cpp cpu/simd/line_tables.cpp cpu/simd/sum_tables.cpp
+  cpu/simd/dispatch.cpp cpu/batches.cpp cpu/panel.cpp cpu/plan.cpp cpu/reduce.cpp cpu/relay.cpp
+  cpu/runs.cpp cpu/scan.cpp cpu/segments.cpp cpu/shares.cpp cpu/threads.cpp engine/conversions.cpp)
 add_library(upsweep::upsweep ALIAS upsweep)
 target_compile_features(upsweep PUBLIC cxx_std_20)
 target_include_directories(upsweep
@@ -21,3 +23,11 @@ upsweep_warnings(upsweep)
 # `long long` as `long` and floats as integers, hence no strict aliasing and no link-time inlining.
 target_compile_options(upsweep PRIVATE
   -fno-fast-math -ffp-contract=off -fno-strict-aliasing -fno-lto $<$<NOT:$<CONFIG:Debug>>:-O3>)
+# These have no loop for the compiler to vectorise, and compile a third faster without the attempt.
+set_source_files_properties(cpu/simd/tables.cpp cpu/batches.cpp cpu/reduce.cpp cpu/scan.cpp
+  cpu/segments.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2>)
+
+if(UPSWEEP_THIS_MACHINE_ONLY)
+  set_property(SOURCE cpu/simd/tables.cpp cpu/simd/line_tables.cpp cpu/simd/sum_tables.cpp APPEND
+    PROPERTY COMPILE_OPTIONS -march=native -mtune=generic -DHWY_COMPILE_ONLY_STATIC)
+endif()

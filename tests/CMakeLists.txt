@@ -38,8 +38,10 @@ if(sanitized)
   upsweep_test(conformance.cpu.other_isas conformance_cpu others 2 pinned/ placement/)
   upsweep_skipped_test(conformance.serial "the run on cpu covers all but its own few lines")
 else()
-  upsweep_test(conformance.cpu conformance_cpu best 1234567)
-  upsweep_test(conformance.cpu.large conformance_cpu best 13 large/)
+  upsweep_test(conformance.cpu conformance_cpu best 3)
+  upsweep_test(conformance.cpu.large conformance_cpu best 3 large/)
+  upsweep_test(conformance.cpu.other_threads conformance_cpu best 124567)
+  upsweep_test(conformance.cpu.other_threads.large conformance_cpu best 1 large/)
   upsweep_test(conformance.cpu.huge conformance_cpu best 2 huge/)
   upsweep_test(conformance.cpu.other_isas conformance_cpu others 3)
   upsweep_test(conformance.cpu.other_isas.large conformance_cpu others 2 large/)
@@ -47,7 +49,8 @@ else()
   target_link_libraries(conformance_serial PRIVATE upsweep_conformance)
   upsweep_test(conformance.serial conformance_serial)
   upsweep_test(conformance.serial.huge conformance_serial huge/float huge/indices)
-  set_tests_properties(conformance.cpu.other_isas conformance.serial PROPERTIES LABELS slow)
+  set_tests_properties(conformance.cpu.other_threads conformance.cpu.other_threads.large
+    conformance.cpu.huge conformance.cpu.other_isas conformance.serial PROPERTIES LABELS slow)
   set_tests_properties(conformance.cpu.other_isas.large conformance.serial.huge
     PROPERTIES LABELS exhaustive)
   set_tests_properties(conformance.cpu.huge conformance.serial.huge PROPERTIES RESOURCE_LOCK memory)
@@ -95,7 +98,7 @@ set_tests_properties(consumer.fetched PROPERTIES LABELS slow)
 
 # All that `./dev test` runs.
 add_custom_target(quick_tests)
-foreach(program conformance_cpu unit_tests scratch_test emulator_test conformance_emulated opencl_test
+foreach(program conformance_cpu unit_tests scratch_test emulator_test opencl_test
     opencl_no_platform conformance_opencl distributed_test particle_offsets index_lines recurrence row_offsets running_total sample_cdf summed_area
     c_tests cli_tests stress_test doc_samples)
   if(TARGET ${program})

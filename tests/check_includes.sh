@@ -25,23 +25,27 @@ includes_only $headers/core 'upsweep/core/'
 includes_only $headers/algorithm 'upsweep/(core|algorithm)/'
 for directory in "$headers"/backend/*; do
   allowed="core|backend/${directory##*/}"
+  [[ $directory != */cpu && $directory != */opencl ]] || allowed+='|backend/compiled'
   # It runs on a local back end, by default the host's.
   [[ $directory != */mpi ]] || allowed+='|backend/(cpu|serial)'
   includes_only "$directory" "upsweep/($allowed)/"
 done
 includes_only $headers/backend/gpu/platform 'upsweep/(core|backend/gpu/platform)/'
-includes_only src/simd 'upsweep/(core|backend/cpu)/|simd/'
-includes_only src/cpu 'upsweep/(core|backend/cpu)/|cpu/|simd/(line_)?kernels.hpp|threads.hpp'
-includes_only src/opencl 'upsweep/(core|backend/opencl)/|opencl/|kernel_text.hpp'
+includes_only src/cpu/simd 'upsweep/(core|backend/cpu)/|cpu/simd/|engine/conversions.hpp'
+includes_only src/cpu 'upsweep/(core|backend/cpu)/|cpu/|engine/(carries|conversions|host_memory).hpp'
+includes_only src/device 'upsweep/(core|backend/opencl)/|device/|engine/host_memory.hpp|kernel_text.hpp'
+includes_only src/engine 'upsweep/(core|algorithm|backend/(compiled|cpu|serial))/|engine/'
+forbid 'Only src/device/opencl knows its vendor' 'include.*opencl/|\<(cl[A-Z_]|CL_)[A-Za-z_]+' \
+  '^src/device/(opencl/|kernels/|source.cpp:.*cl_khr_fp64)' src/device
 forbid 'Only the suite and its runners include cases' '"conformance/cases/' \
   '^conformance/(cases/|runners/|suite.hpp)' conformance
 forbid 'Only runners include runners' '"conformance/runners/' '^conformance/runners/' conformance
 
-forbid 'Highway belongs in src/simd' '[<"]hwy/|hwy::|HWY_' '^src/simd/' include src conformance
-forbid 'oneTBB belongs in src/threads.cpp' '[<"/]tbb[/.]|tbb::' '^src/threads.cpp:' include src conformance
+forbid 'Highway belongs in src/cpu/simd' '[<"]hwy/|hwy::|HWY_' '^src/cpu/simd/' include src conformance
+forbid 'oneTBB belongs in src/cpu/threads.cpp' '[<"/]tbb[/.]|tbb::' '^src/cpu/threads.cpp:' include src conformance
 forbid 'CUDA and HIP belong in gpu/platform' \
-  '[<"](cuda[_./]|hip/|cub/|thrust/)|\<(cuda|hip)[A-Z]|UPSWEEP_GPU_(API|CALL)|(thread|block)Idx' \
-  "^$headers/backend/gpu/platform/" include src
-forbid 'OpenCL belongs in src/opencl' '[<"](Open)?CL/' '^src/opencl/' include src
+  '<cuda[_./]|[<"](hip/|cub/|thrust/)|\<(cuda|hip)[A-Z]|UPSWEEP_GPU_(API|CALL)|(thread|block)Idx' \
+  "^$headers/backend/gpu/platform/|^src/cuda/host_side.hpp" include src
+forbid 'OpenCL belongs in src/device/opencl' '[<"](Open)?CL/' '^src/device/opencl/' include src
 forbid 'MPI belongs in backend/mpi' '[<"]mpi\.h[>"]' "^$headers/backend/mpi/" include src conformance
 exit "$status"

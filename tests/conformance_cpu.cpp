@@ -7,8 +7,8 @@
 
 #include "conformance/runners.hpp"
 #include "conformance/selection.hpp"
+#include "src/cpu/simd/dispatch.hpp"
 #include "upsweep/backend/cpu/backend.hpp"
-#include "upsweep/backend/cpu/isa.hpp"
 
 int main(int argc, char** argv) try {
   using namespace upsweep::conformance;

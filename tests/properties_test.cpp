@@ -56,9 +56,9 @@ void overlap_matches_the_bytes() {
       std::ranges::any_of(in.uses, [&](const auto& use) { return out.uses.contains(use.first); });
   const bool repeats =
       std::ranges::any_of(out.uses, [](const auto& use) { return use.second > 1; });
-  RC_ASSERT((detail::sharing_between(in.first, in.array, out.first, out.array) !=
-             detail::sharing::none) == shared);
-  RC_ASSERT((detail::sharing_within(out.array) != detail::sharing::none) == repeats);
+  RC_ASSERT((detail::overlap_between(in.first, in.array, out.first, out.array) !=
+             detail::overlap::none) == shared);
+  RC_ASSERT((detail::overlap_within(out.array) != detail::overlap::none) == repeats);
 }
 
 TEST(Property, OverlapIsExact) {
@@ -77,8 +77,8 @@ TEST(Property, LargeInterleavedArraysAreDecided) {
   detail::layout array;
   for (const int64_t stride : {int64_t{1} << 42, int64_t{1} << 22, int64_t{2}})
     array.append({1 << 18, stride});
-  EXPECT_EQ(detail::sharing_between(even, array, odd, array), detail::sharing::none);
-  EXPECT_EQ(detail::sharing_within(array), detail::sharing::none);
+  EXPECT_EQ(detail::overlap_between(even, array, odd, array), detail::overlap::none);
+  EXPECT_EQ(detail::overlap_within(array), detail::overlap::none);
 }
 
 // The carry is all that a later piece needs, wherever the cuts fall.

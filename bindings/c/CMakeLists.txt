@@ -2,9 +2,11 @@ set(public_headers $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 # For programs and modules that contain the library in place of loading it.
-add_library(upsweep_c_objects OBJECT src/arithmetic.cpp src/cpu.cpp src/front_door.cpp
-  src/marks.cpp src/numbers.cpp src/scanner.cpp src/serial.cpp src/upsweep.cpp)
-target_include_directories(upsweep_c_objects PUBLIC ${public_headers})
+set(source ${PROJECT_SOURCE_DIR}/src)
+add_library(upsweep_c_objects OBJECT src/translate.cpp src/upsweep.cpp
+  ${source}/engine/arithmetic.cpp ${source}/engine/engine.cpp ${source}/engine/marks.cpp
+  ${source}/engine/scanner.cpp ${source}/engine/serial.cpp ${source}/engine/types.cpp)
+target_include_directories(upsweep_c_objects PUBLIC ${public_headers} PRIVATE ${source})
 target_link_libraries(upsweep_c_objects PRIVATE upsweep)
 target_compile_definitions(upsweep_c_objects PRIVATE UPSWEEP_VERSION="${PROJECT_VERSION}")
 set_target_properties(upsweep_c_objects PROPERTIES
@@ -16,20 +18,18 @@ target_compile_options(upsweep_c_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # GCC would copy layouts with string instructions, which are slow to start.
-  set_source_files_properties(src/front_door.cpp PROPERTIES
+  set_source_files_properties(src/translate.cpp ${source}/engine/engine.cpp PROPERTIES
     COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
 endif()
 
 if(TARGET upsweep_opencl)
-  target_sources(upsweep_c_objects PRIVATE src/opencl/driver.cpp)
   target_compile_definitions(upsweep_c_objects PRIVATE UPSWEEP_C_HAS_OPENCL)
-  target_include_directories(upsweep_c_objects PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_include_directories(upsweep_c_objects SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
   if(APPLE OR BUILD_SHARED_LIBS)
     target_link_libraries(upsweep_c_objects PRIVATE upsweep_opencl OpenCL::OpenCL)
   else()
     # By its file, to leave out its link to libOpenCL.
-    target_sources(upsweep_c_objects PRIVATE src/opencl/loader.cpp)
+    target_sources(upsweep_c_objects PRIVATE ${source}/device/opencl/loader.cpp)
     target_link_libraries(upsweep_c_objects PRIVATE $<TARGET_FILE:upsweep_opencl> ${CMAKE_DL_LIBS})
     add_dependencies(upsweep_c_objects upsweep_opencl)
   endif()
@@ -37,7 +37,7 @@ endif()
 
 if(UPSWEEP_C_CUDA)
   # CMake links CUDA's run-time statically, and that opens the driver on first use.
-  target_sources(upsweep_c_objects PRIVATE src/gpu/driver.cu src/gpu/kernels.cu)
+  target_sources(upsweep_c_objects PRIVATE ${source}/cuda/driver.cu ${source}/cuda/kernels.cu)
   target_compile_definitions(upsweep_c_objects PRIVATE UPSWEEP_C_HAS_GPU)
   target_link_libraries(upsweep_c_objects PRIVATE upsweep::gpu)
   set_target_properties(upsweep_c_objects PROPERTIES CUDA_VISIBILITY_PRESET hidden)
@@ -50,7 +50,7 @@ add_library(upsweep::c ALIAS upsweep_c)
 target_include_directories(upsweep_c PUBLIC ${public_headers})
 target_link_libraries(upsweep_c PRIVATE upsweep_c_objects)
 set_target_properties(upsweep_c PROPERTIES
-  EXPORT_NAME c VERSION ${PROJECT_VERSION} SOVERSION 0)
+  EXPORT_NAME c VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 if(APPLE)
   target_link_options(upsweep_c PRIVATE "LINKER:-exported_symbol,_upsweep_*")
 else()

@@ -10,13 +10,17 @@ namespace upsweep::conformance {
 
 // Sums `In` into `Out` and expects the rule to have chosen `Accumulator`.
 template <class In, class Out, class Accumulator, class Where>
-void check_converting_sum(const subject<Where>& on) {
-  for (const std::int64_t n : allowed(on, {1, 33, 260, 1025, 40'000, long_length<Accumulator>})) {
+void check_converting_sum(const subject<Where>& on, std::vector<std::int64_t> lengths) {
+  for (const std::int64_t n : allowed(on, std::move(lengths))) {
     const array<In> in(on, n, 1);
     const array<Out> out(on, n, 3);
     const array<Out> starts(on, n + 1, 2);
     const array<Accumulator> sums(host(), n);
-    fill_lively<std::conditional_t<std::same_as<In, bool>, bit_xor, plus>>(in, n);
+    if constexpr (detail::half_real<In>) {
+      in.generate([&](std::int64_t i) { return unit_noise(i, n) - 0.4; });
+    } else {
+      fill_lively<std::conditional_t<std::same_as<In, bool>, bit_xor, plus>>(in, n);
+    }
     sums.generate([&](std::int64_t i) { return in[i]; });
     reference_scan<plus>(sums.part(0, n));
     inclusive_scan(on.where, in, out);
@@ -31,8 +35,17 @@ void check_converting_sum(const subject<Where>& on) {
 
 template <class In, class Out, class Accumulator, class Where>
 void converting_case(const subject<Where>& on, report& results) {
-  results.run("accumulator/" + type_name<In>() + " into " + type_name<Out>(),
-              [&] { check_converting_sum<In, Out, Accumulator>(on); });
+  const std::string name = type_name<In>() + " into " + type_name<Out>();
+  results.run("accumulator/" + name, [&] {
+    check_converting_sum<In, Out, Accumulator>(
+        on, {1, 33, 260, 1025, 40'000, long_length<Accumulator>});
+  });
+  // Past any cache, where widened outputs take another route.
+  if constexpr (sizeof(In) < sizeof(Out)) {
+    results.run("large/" + name, [&] {
+      check_converting_sum<In, Out, Accumulator>(on, {5 * long_length<Accumulator>});
+    });
+  }
 }
 
 struct is_newline {
@@ -90,6 +103,8 @@ void accumulator_cases(const subject<Where>& on, report& results) {
   converting_case<int64_t, float, float>(on, results);
   converting_case<float, double, double>(on, results);
   converting_case<double, float, double>(on, results);
+  converting_case<float16, float, float>(on, results);
+  converting_case<bfloat16, float, float>(on, results);
 
   results.run("accumulator/a named type wins", [&] {
     const array<uint8_t> in(on, {200, 100, 7});

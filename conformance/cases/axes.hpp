@@ -15,113 +15,119 @@ void with_operator(bool with_init, const Run& run) {
 }
 
 template <class Specimen, class Where>
-void check_axis(const subject<Where>& on, const axis_job& job) {
+void check_axis(const subject<Where>& on, const axis_trial& trial) {
   using in_type = typename Specimen::in_type;
   using out_type = typename Specimen::out_type;
-  const array<in_type> in(on, job.in.room, job.misalignment % 5);
-  const array<out_type> out(on, job.out.room, job.misalignment);
-  const array<out_type> totals(on, job.totals.room, job.misalignment % 3);
-  Specimen::fill(in, job.in.room);
-  const line_list lines = line_list::of(job, job.in);
-  const numbers out_places = job.places_in(job.out);
-  const bool with_init = job.with_init || !Specimen::has_identity;
+  const array<in_type> in(on, trial.in.room, trial.misalignment % 5);
+  const array<out_type> out(on, trial.out.room, trial.misalignment);
+  const array<out_type> totals(on, trial.totals.room, trial.misalignment % 3);
+  Specimen::fill(in, trial.in.room);
+  const line_list lines = line_list::of(trial, trial.in);
+  const numbers out_places = trial.places_in(trial.out);
+  const bool with_init = trial.with_init || !Specimen::has_identity;
   const line_results<Specimen> results(in, lines, with_init);
 
   const auto check = [&](const array<out_type>& buffer, const char* what,
                          const std::function<void()>& call,
                          const std::function<void(const array<out_type>&)>& expect) {
-    check_buffer<out_type>(buffer, what + (" of " + job.text()), call, expect);
+    check_buffer<out_type>(buffer, what + (" of " + trial.text()), call, expect);
   };
   const auto source = [&] {
     if constexpr (std::same_as<in_type, out_type>) {
-      if (job.in_place) std::copy(in.begin(), in.end(), out.begin());
-      if (job.in_place) return job.in.over(out);
+      if (trial.in_place) std::copy(in.begin(), in.end(), out.begin());
+      if (trial.in_place) return trial.in.over(out);
     }
-    return job.in.over(in);
+    return trial.in.over(in);
   };
-  view<in_type> from = job.in.over(in);
-  const view<out_type> to = job.out.over(out);
+  view<in_type> from = trial.in.over(in);
+  const view<out_type> to = trial.out.over(out);
   with_operator<Specimen>(with_init, [&](const auto&... op) {
     check(
         totals, "reduce_into",
         [&] {
-          reduce_into(on.where, Specimen::input(from), job.totals.over(totals), job.lines, op...);
+          reduce_into(on.where, Specimen::input(from), trial.totals.over(totals), trial.lines,
+                      op...);
         },
-        [&](const auto& expected) { results.add_totals(expected, job.totals.places()); });
+        [&](const auto& expected) { results.add_totals(expected, trial.totals.places()); });
     from = source();
     check(
         out, "inclusive_scan",
-        [&] { inclusive_scan(on.where, Specimen::input(from), to, job.lines, op...); },
+        [&] { inclusive_scan(on.where, Specimen::input(from), to, trial.lines, op...); },
         [&](const auto& expected) { results.add_scans(expected, out_places, false); });
     from = source();
     check(
         out, "exclusive_scan",
-        [&] { exclusive_scan(on.where, Specimen::input(from), to, job.lines, op...); },
+        [&] { exclusive_scan(on.where, Specimen::input(from), to, trial.lines, op...); },
         [&](const auto& expected) { results.add_scans(expected, out_places, true); });
   });
   if constexpr (!Specimen::has_identity) {
-    if (job.with_init) return;
+    if (trial.with_init) return;
     const line_results<Specimen> bare(in, lines, false);
     from = source();
     check(
         out, "inclusive_scan without init",
-        [&] { inclusive_scan(on.where, from, to, job.lines, Specimen{}.op); },
+        [&] { inclusive_scan(on.where, from, to, trial.lines, Specimen{}.op); },
         [&](const auto& expected) { bare.add_scans(expected, out_places, false); });
-    if (job.length() == 0) return;
+    if (trial.length() == 0) return;
     check(
         totals, "reduce_into without init",
         [&] {
-          reduce_into(on.where, job.in.over(in), job.totals.over(totals), job.lines, Specimen{}.op);
+          reduce_into(on.where, trial.in.over(in), trial.totals.over(totals), trial.lines,
+                      Specimen{}.op);
         },
-        [&](const auto& expected) { bare.add_totals(expected, job.totals.places()); });
+        [&](const auto& expected) { bare.add_totals(expected, trial.totals.places()); });
   }
 }
 
 template <class T, class Op, class Where>
-void check_axis_search(const subject<Where>& on, const axis_job& job) {
-  if (job.length() == 0) return;
-  const array<T> in(on, job.in.room, job.misalignment);
-  const array<std::int64_t> indices(on, job.totals.room);
-  fill_for_search(in, job.in.room + job.misalignment);
+void check_axis_search(const subject<Where>& on, const axis_trial& trial) {
+  if (trial.length() == 0) return;
+  const array<T> in(on, trial.in.room, trial.misalignment);
+  const array<std::int64_t> indices(on, trial.totals.room);
+  fill_for_search(in, trial.in.room + trial.misalignment);
   check_buffer<std::int64_t>(
-      indices, "the indices of " + job.text(),
-      [&] { search_into<Op>(on.where, job.in.over(in), job.totals.over(indices), job.lines); },
+      indices, "the indices of " + trial.text(),
+      [&] {
+        search_into<Op>(on.where, trial.in.over(in), trial.totals.over(indices), trial.lines);
+      },
       [&](const auto& expected) {
-        add_indices<Op>(expected, job.totals.places(), in, line_list::of(job, job.in));
+        add_indices<Op>(expected, trial.totals.places(), in, line_list::of(trial, trial.in));
       });
 }
 
 // Every kind of shape that a back end may schedule in a way of its own, at about `n` elements.
-inline std::vector<axis_job> scheduled_shapes(std::int64_t n, dice& roll) {
-  std::vector<axis_job> jobs;
+inline std::vector<axis_trial> scheduled_shapes(std::int64_t n, dice& roll) {
+  std::vector<axis_trial> trials;
   for (const std::int64_t narrow : {2, 3, 5, 16, 37, 100, 1100}) {
     const std::int64_t wide = n / narrow + narrow % 2;
     for (const int axis : {0, 1}) {
-      jobs.push_back(axis_job::plain({wide, narrow}, {axis, roll.one_in(4)}, roll));
-      jobs.push_back(axis_job::plain({narrow, wide}, {axis, roll.one_in(4)}, roll));
+      trials.push_back(axis_trial::plain({wide, narrow}, {axis, roll.one_in(4)}, roll));
+      trials.push_back(axis_trial::plain({narrow, wide}, {axis, roll.one_in(4)}, roll));
     }
-    jobs.push_back(axis_job::drawn({wide / 3, narrow, 3}, static_cast<int>(roll.below(2)), roll));
+    trials.push_back(
+        axis_trial::drawn({wide / 3, narrow, 3}, static_cast<int>(roll.below(2)), roll));
   }
-  jobs.push_back(axis_job::plain({n}, {0, true}, roll));
+  trials.push_back(axis_trial::plain({n}, {0, true}, roll));
   // Three of every four channels, so the nearest neighbours are too few for a vector.
-  axis_job channels = axis_job::plain({n / 400 + 1, 100, 4}, {0}, roll);
+  axis_trial channels = axis_trial::plain({n / 400 + 1, 100, 4}, {0}, roll);
   channels.in.shape[2] = channels.out.shape[2] = channels.totals.shape[1] = 3;
-  jobs.push_back(channels);
-  return jobs;
+  trials.push_back(channels);
+  return trials;
 }
 
-// `draws` small random jobs, then one in every `thinning` of the scheduled shapes.
-inline void for_each_job(const environment& around, std::int64_t seed, int draws, std::int64_t n,
-                         std::size_t thinning, const std::function<void(const axis_job&)>& check) {
+// `draws` small random trials, then one in every `thinning` of the scheduled shapes.
+inline void for_each_trial(const environment& around, std::int64_t seed, int draws, std::int64_t n,
+                           std::size_t thinning,
+                           const std::function<void(const axis_trial&)>& check) {
   dice roll(seed);
   thinning *= static_cast<std::size_t>(around.thinning);
   for (int i = 0; i * around.thinning < draws; ++i) {
-    check(axis_job::drawn(
+    check(axis_trial::drawn(
         roll, std::min<std::int64_t>(around.max_length / 8, i % 8 == 7 ? 100'000 : 6000)));
   }
-  const std::vector<axis_job> jobs = scheduled_shapes(std::min(n, around.max_length / 8), roll);
-  for (auto i = static_cast<std::size_t>(seed) % thinning; i < jobs.size(); i += thinning)
-    check(jobs[i]);
+  const std::vector<axis_trial> trials = scheduled_shapes(std::min(n, around.max_length / 8), roll);
+  for (auto i = static_cast<std::size_t>(seed) % thinning; i < trials.size(); i += thinning)
+    check(trials[i]);
 }
 
 // Enough to be shared among threads.
@@ -132,8 +138,8 @@ template <class Specimen, class Where>
 void axis_case(const subject<Where>& on, report& results, std::int64_t seed, int draws,
                std::size_t thinning) {
   results.run("axes/" + Specimen::name(), [&] {
-    for_each_job(on, seed, draws, shared_length<typename Specimen::accumulator>, thinning,
-                 [&](const axis_job& job) { check_axis<Specimen>(on, job); });
+    for_each_trial(on, seed, draws, shared_length<typename Specimen::accumulator>, thinning,
+                   [&](const axis_trial& trial) { check_axis<Specimen>(on, trial); });
   });
 }
 
@@ -141,8 +147,8 @@ template <class T, class Op, class Where>
 void axis_search_case(const subject<Where>& on, report& results, std::int64_t seed, int draws,
                       std::size_t thinning) {
   results.run("axes/search " + type_name<T>() + " " + operator_name<Op>(), [&] {
-    for_each_job(on, seed, draws, shared_length<T>, thinning,
-                 [&](const axis_job& job) { check_axis_search<T, Op>(on, job); });
+    for_each_trial(on, seed, draws, shared_length<T>, thinning,
+                   [&](const axis_trial& trial) { check_axis_search<T, Op>(on, trial); });
   });
 }
 
@@ -172,21 +178,23 @@ void axis_cases(const subject<Where>& on, report& results) {
   axis_case<built_in_specimen<uint8_t, plus, uint32_t>>(on, results, 3, 60, 3);
   axis_case<built_in_specimen<double, multiplies>>(on, results, 4, 40, 5);
   axis_case<built_in_specimen<float16, plus, float16, float>>(on, results, 5, 40, 5);
-  axis_case<mapped_specimen>(on, results, 6, 60, 3);
-  axis_case<fingerprint_specimen<24>>(on, results, 7, 100, 1);
-  axis_case<packed_map_specimen>(on, results, 8, 60, 3);
+  if constexpr (!takes_only_numbers<Where>) {
+    axis_case<mapped_specimen>(on, results, 6, 60, 3);
+    axis_case<fingerprint_specimen<24>>(on, results, 7, 100, 1);
+    axis_case<packed_map_specimen>(on, results, 8, 60, 3);
+  }
   axis_search_case<float, maximum>(on, results, 9, 200, 1);
 
   results.run("axes/reduce and argmax read in row-major order", [&] {
-    for_each_job(on, 10, 100, shared_length<float>, 5,
-                 [&](const axis_job& job) { check_whole_array(on, job.in); });
+    for_each_trial(on, 10, 100, shared_length<float>, 5,
+                   [&](const axis_trial& trial) { check_whole_array(on, trial.in); });
   });
 
   results.run("axes/sixteen dimensions, and none", [&] {
     dice roll(11);
     for (const int axis : {0, 7, 15}) {
       check_axis<float_sums>(
-          on, axis_job::drawn({2, 1, 2, 2, 1, 2, 2, 3, 2, 1, 2, 2, 2, 1, 2, 2}, axis, roll));
+          on, axis_trial::drawn({2, 1, 2, 2, 1, 2, 2, 3, 2, 1, 2, 2, 2, 1, 2, 2}, axis, roll));
     }
     check_whole_array(on, arrangement::row_major({}));
   });
@@ -195,7 +203,7 @@ void axis_cases(const subject<Where>& on, report& results) {
     dice roll(12);
     for (const int64_t lines : {2, 3, 9}) {
       check_axis<float_sums>(
-          on, axis_job::plain({(lines == 2 ? 1'048'576 : 70'000) + 1057, lines}, {0}, roll));
+          on, axis_trial::plain({(lines == 2 ? 1'048'576 : 70'000) + 1057, lines}, {0}, roll));
     }
   });
 
@@ -210,12 +218,12 @@ void axis_cases(const subject<Where>& on, report& results) {
   // Past any cache, where stores take another route.
   results.run("large/along an axis", [&] {
     dice roll(13);
-    for (const axis_job& job :
-         {axis_job::plain({2051, 4099}, {0}, roll), axis_job::plain({2051, 4099}, {1}, roll),
-          axis_job::plain({530'000, 16}, {0}, roll), axis_job::plain({500'000, 17}, {1}, roll),
-          axis_job::plain({4'200'001, 2}, {0}, roll),
-          axis_job::plain({8'400'001}, {0, true}, roll)}) {
-      axis_job apart = job;
+    for (const axis_trial& trial :
+         {axis_trial::plain({2051, 4099}, {0}, roll), axis_trial::plain({2051, 4099}, {1}, roll),
+          axis_trial::plain({530'000, 16}, {0}, roll), axis_trial::plain({500'000, 17}, {1}, roll),
+          axis_trial::plain({4'200'001, 2}, {0}, roll),
+          axis_trial::plain({8'400'001}, {0, true}, roll)}) {
+      axis_trial apart = trial;
       apart.in_place = false;
       check_axis<float_sums>(on, apart);
     }

@@ -73,8 +73,10 @@ void bad_input_cases(const subject<Where>& on, report& results) {
     expect_all(total, {0}, "offsets");
     expect_refusal([&] { (void)argmax(on.where, nothing); }, {"argmax", "empty"});
     expect_refusal([&] { (void)argmin(on.where, nothing); }, {"argmin", "empty"});
-    expect_refusal([&] { (void)reduce(on.where, array<word_pair>(on, 0), compose_maps{}); },
-                   {"reduce", "init"});
+    if constexpr (!takes_only_numbers<Where>) {
+      expect_refusal([&] { (void)reduce(on.where, array<word_pair>(on, 0), compose_maps{}); },
+                     {"reduce", "init"});
+    }
   });
 }
 

@@ -33,15 +33,17 @@ void bad_axis_cases(const subject<Where>& on, report& results) {
     require(data.untouched() && indices.untouched(), "a refused call wrote");
   });
 
-  results.run("refusal/empty lines with no identity", [&] {
-    const array<std::uint32_t> out(on, 3);
-    expect_refusal(
-        [&] {
-          reduce_into(on.where, view<std::uint32_t>(out.begin(), {3, 0}), out,
-                      compose_packed_maps{});
-        },
-        {"reduce_into", "init"});
-  });
+  if constexpr (!takes_only_numbers<Where>) {
+    results.run("refusal/empty lines with no identity", [&] {
+      const array<std::uint32_t> out(on, 3);
+      expect_refusal(
+          [&] {
+            reduce_into(on.where, view<std::uint32_t>(out.begin(), {3, 0}), out,
+                        compose_packed_maps{});
+          },
+          {"reduce_into", "init"});
+    });
+  }
 
   results.run("refusal/overlaps of several dimensions", [&] {
     const array<float> data(on, 100);
@@ -133,15 +135,15 @@ void bad_segment_cases(const subject<Where>& on, report& results) {
     const int64_t n = std::min<int64_t>(50'000, on.max_length);
     const array<int32_t> in(on, n);
     in.fill(1);
-    const int64_t far = std::numeric_limits<int64_t>::max();
+    const int64_t farthest = std::numeric_limits<int64_t>::max();
     for (const numbers& wrong : std::vector<numbers>{{0, n / 2, 9, n},
                                                      {1, 2, 3, n},
                                                      {0, 2, 3, n - 1},
                                                      {0, 2, 3, n + 50},
                                                      {0, -50, 3, n},
-                                                     {0, far, -far, n},
+                                                     {0, farthest, -farthest, n},
                                                      {n, n / 2, 9, 0},
-                                                     {-far, far, -far, far}}) {
+                                                     {-farthest, farthest, -farthest, farthest}}) {
       const array<int32_t> out(on, n);
       const array<int32_t> totals(on, 3);
       const array<int64_t> offsets(on, 4);

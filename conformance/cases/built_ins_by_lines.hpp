@@ -23,10 +23,11 @@ void wide_rows_case(const subject<Where>& on, report& results) {
   results.run("large/wide rows of " + type_name<T>(), [&] {
     dice roll(detail::number_index<T>);
     for (const bool reverse : {false, true}) {
-      axis_job job = axis_job::plain({1063, 16'448 / std::int64_t{sizeof(T)}}, {0, reverse}, roll);
-      job.in_place = false;
-      job.with_init = reverse;
-      check_axis<built_in_specimen<T, plus>>(on, job);
+      axis_trial trial =
+          axis_trial::plain({1063, 16'448 / std::int64_t{sizeof(T)}}, {0, reverse}, roll);
+      trial.in_place = false;
+      trial.with_init = reverse;
+      check_axis<built_in_specimen<T, plus>>(on, trial);
     }
   });
 }

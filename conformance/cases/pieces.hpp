@@ -12,6 +12,12 @@ inline std::int64_t piece_length(std::int64_t most, std::int64_t k, std::int64_t
   return std::min(most, pick < edges.size() ? edges[pick] : noise_below(most + 1, k, seed + 1));
 }
 
+// A place may have a scanner of its own.
+template <class Accumulator, detail::execution_place Where>
+auto scanner_for(const Where& /*where*/, const auto&... op_and_init) {
+  return make_scanner<Accumulator>(op_and_init...);
+}
+
 // Each piece is inclusive or exclusive, in place or not, and on the subject or on `serial`.
 template <class Specimen, class Where>
 void check_pieces(const subject<Where>& on, std::int64_t n, std::int64_t seed) {
@@ -33,8 +39,8 @@ void check_pieces(const subject<Where>& on, std::int64_t n, std::int64_t seed) {
     return count == 0 ? Specimen::init() : sums[count - 1];
   };
 
-  auto line = with_init ? make_scanner<accumulator>(Specimen().op, Specimen::init())
-                        : make_scanner<accumulator>(Specimen().op);
+  auto line = with_init ? scanner_for<accumulator>(on.where, Specimen().op, Specimen::init())
+                        : scanner_for<accumulator>(on.where, Specimen().op);
   const std::string what = at_length("seed " + std::to_string(seed), n);
   for (std::int64_t at = 0, k = 0; at < n; ++k) {
     const std::int64_t count = piece_length(std::min(n - at, n / 2 + 1), k, seed);
@@ -53,7 +59,8 @@ void check_pieces(const subject<Where>& on, std::int64_t n, std::int64_t seed) {
     noise_below(5, k, seed + 4) == 0 ? feed(serial{}) : feed(on.where);
     for (const std::int64_t end = at + count; at < end; ++at)
       expected[at] = static_cast<out_type>(total_of_first(at + 1 - shift));
-    expect_value(line.position(), at, what + ": the position");
+    if constexpr (requires { line.position(); })
+      expect_value(line.position(), at, what + ": the position");
     expect_value(line.total(), total_of_first(at), what + ": the total of " + std::to_string(at));
   }
   expect_each(out, [&](std::int64_t i) { return expected[i]; }, what);
@@ -102,14 +109,16 @@ void piece_cases(const subject<Where>& on, report& results) {
   piece_case.template operator()<built_in_specimen<float, plus>>(1'200'000);
   piece_case.template operator()<built_in_specimen<double, multiplies>>(400'000);
   piece_case.template operator()<built_in_specimen<std::uint8_t, plus, std::uint64_t>>(400'000);
-  piece_case.template operator()<mapped_specimen>(100'000);
-  piece_case.template operator()<fingerprint_specimen<24>>(150'000);
-  piece_case.template operator()<packed_map_specimen>(700'000);
-  results.run("pieces/far along a line", [&] { check_far_pieces(on); });
+  if constexpr (!takes_only_numbers<Where>) {
+    piece_case.template operator()<mapped_specimen>(100'000);
+    piece_case.template operator()<fingerprint_specimen<24>>(150'000);
+    piece_case.template operator()<packed_map_specimen>(700'000);
+    results.run("pieces/far along a line", [&] { check_far_pieces(on); });
+  }
 
   results.run("pieces/a refused piece changes nothing", [&] {
     const array<float> data(on, {1, 2, 3, 4});
-    scanner<float> line;
+    auto line = scanner_for<float>(on.where, plus{});
     line.inclusive(on.where, data.part(0, 2), data.part(0, 2));
     expect_refusal([&] { line.inclusive(on.where, data.part(2, 2), data.part(2, 1)); },
                    {"scanner::inclusive", "2", "1"});

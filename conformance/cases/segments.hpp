@@ -7,7 +7,7 @@
 namespace upsweep::conformance {
 
 // One call by segments, with the same cuts marked in all three ways.
-struct segment_job {
+struct segment_trial {
   line_list lines;
   arrangement in;
   arrangement out;
@@ -16,7 +16,7 @@ struct segment_job {
   std::int64_t marks;  // which way a scan is told
   std::string text;
 
-  segment_job(std::int64_t n, std::int64_t mean, bool skewed, dice& roll)
+  segment_trial(std::int64_t n, std::int64_t mean, bool skewed, dice& roll)
       : in(roll.one_in(4) ? arrangement::drawn({n}, roll, false) : arrangement::row_major({n})),
         out(roll.one_in(4) ? arrangement::drawn({n}, roll, false) : in),
         in_place(out.strides == in.strides && roll.one_in(3)),
@@ -56,39 +56,39 @@ struct segment_marks {
 
 // `AllMarks` costs a compilation for each way to mark segments.
 template <class Specimen, bool AllMarks, class Where>
-void check_segments(const subject<Where>& on, const segment_job& job) {
+void check_segments(const subject<Where>& on, const segment_trial& trial) {
   using in_type = typename Specimen::in_type;
   using out_type = typename Specimen::out_type;
-  const array<in_type> in(on, job.in.room, job.marks);
-  const array<out_type> out(on, job.out.room, job.in.room % 17);
-  const array<out_type> totals(on, job.lines.lines());
-  const segment_marks marks(on, job.lines);
-  Specimen::fill(in, job.in.room);
-  const numbers out_places = job.out.places();
+  const array<in_type> in(on, trial.in.room, trial.marks);
+  const array<out_type> out(on, trial.out.room, trial.in.room % 17);
+  const array<out_type> totals(on, trial.lines.lines());
+  const segment_marks marks(on, trial.lines);
+  Specimen::fill(in, trial.in.room);
+  const numbers out_places = trial.out.places();
 
-  view<in_type> from = job.in.over(in);
-  const view<out_type> to = job.out.over(out);
+  view<in_type> from = trial.in.over(in);
+  const view<out_type> to = trial.out.over(out);
   const auto check_scan = [&](const line_results<Specimen>& results, bool exclusive,
                               const auto& scan) {
     if constexpr (std::same_as<in_type, out_type>) {
-      if (job.in_place) std::copy(in.begin(), in.end(), out.begin()), from = to;
+      if (trial.in_place) std::copy(in.begin(), in.end(), out.begin()), from = to;
     }
     const auto call = [&] {
       if constexpr (AllMarks) {
-        if (job.marks == 1) return scan(by_flags(marks.flags));
-        if (job.marks == 2) return scan(by_keys(marks.keys));
+        if (trial.marks == 1) return scan(by_flags(marks.flags));
+        if (trial.marks == 2) return scan(by_keys(marks.keys));
       }
       scan(by_offsets(marks.offsets));
     };
     check_buffer<out_type>(
-        out, (exclusive ? "exclusive_scan" : "inclusive_scan") + job.text, call,
+        out, (exclusive ? "exclusive_scan" : "inclusive_scan") + trial.text, call,
         [&](const auto& expected) { results.add_scans(expected, out_places, exclusive); });
   };
-  const bool with_init = job.with_init || !Specimen::has_identity;
-  const line_results<Specimen> results(in, job.lines, with_init);
+  const bool with_init = trial.with_init || !Specimen::has_identity;
+  const line_results<Specimen> results(in, trial.lines, with_init);
   with_operator<Specimen>(with_init, [&](const auto&... op) {
     check_buffer<out_type>(
-        totals, "reduce_into" + job.text,
+        totals, "reduce_into" + trial.text,
         [&] {
           reduce_into(on.where, Specimen::input(from), totals, by_offsets(marks.offsets), op...);
         },
@@ -101,44 +101,44 @@ void check_segments(const subject<Where>& on, const segment_job& job) {
                [&](auto cut) { exclusive_scan(on.where, Specimen::input(from), to, cut, op...); });
   });
   if constexpr (!Specimen::has_identity) {
-    if (job.with_init) return;
-    check_scan(line_results<Specimen>(in, job.lines, false), false,
+    if (trial.with_init) return;
+    check_scan(line_results<Specimen>(in, trial.lines, false), false,
                [&](auto cut) { inclusive_scan(on.where, from, to, cut, Specimen{}.op); });
   }
 }
 
 template <class T, class Op, class Where>
-void check_segment_search(const subject<Where>& on, const segment_job& job) {
-  const array<T> in(on, job.in.room);
-  const array<std::int64_t> indices(on, job.lines.lines());
-  const segment_marks marks(on, job.lines);
-  fill_for_search(in, job.lines.lines());
+void check_segment_search(const subject<Where>& on, const segment_trial& trial) {
+  const array<T> in(on, trial.in.room);
+  const array<std::int64_t> indices(on, trial.lines.lines());
+  const segment_marks marks(on, trial.lines);
+  fill_for_search(in, trial.lines.lines());
   check_buffer<std::int64_t>(
-      indices, "the indices" + job.text,
-      [&] { search_into<Op>(on.where, job.in.over(in), indices, by_offsets(marks.offsets)); },
+      indices, "the indices" + trial.text,
+      [&] { search_into<Op>(on.where, trial.in.over(in), indices, by_offsets(marks.offsets)); },
       [&](const auto& expected) {
         add_indices<Op>(expected, arrangement::row_major(numbers{indices.length()}).places(), in,
-                        job.lines);
+                        trial.lines);
       });
 }
 
-// `draws` small random jobs, then one in every `thinning` of some that are `n` long.
+// `draws` small random trials, then one in every `thinning` of some that are `n` long.
 inline void for_each_cut(const environment& around, std::int64_t seed, int draws, std::int64_t n,
                          std::int64_t thinning,
-                         const std::function<void(const segment_job&)>& check) {
+                         const std::function<void(const segment_trial&)>& check) {
   dice roll(seed);
   thinning *= around.thinning;
   for (int i = 0; i * around.thinning < draws; ++i) {
     const std::int64_t length =
         i < 2 ? i
               : roll.among({32, 64, 1024, 2048, 8192, 20'000, 65'536}) + roll.among({-1, 0, 1, 77});
-    check(segment_job(std::min(length, around.max_length / 8),
-                      roll.among({1, 2, 8, 20, 40, 300, 3000}), roll.one_in(4), roll));
+    check(segment_trial(std::min(length, around.max_length / 8),
+                        roll.among({1, 2, 8, 20, 40, 300, 3000}), roll.one_in(4), roll));
   }
   for (std::int64_t turn = seed; const std::int64_t mean : {1, 8, 50, 1000, 20'000, 200'000}) {
     for (const bool skewed : {false, true}) {
       if (++turn % thinning == 0)
-        check(segment_job(std::min(n, around.max_length / 8), mean, skewed, roll));
+        check(segment_trial(std::min(n, around.max_length / 8), mean, skewed, roll));
     }
   }
 }
@@ -147,8 +147,9 @@ template <class Specimen, bool AllMarks = false, class Where>
 void segment_case(const subject<Where>& on, report& results, std::int64_t seed, int draws,
                   std::int64_t thinning) {
   results.run("segments/" + Specimen::name(), [&] {
-    for_each_cut(on, seed, draws, 2 * shared_length<typename Specimen::accumulator>, thinning,
-                 [&](const segment_job& job) { check_segments<Specimen, AllMarks>(on, job); });
+    for_each_cut(
+        on, seed, draws, 2 * shared_length<typename Specimen::accumulator>, thinning,
+        [&](const segment_trial& trial) { check_segments<Specimen, AllMarks>(on, trial); });
   });
 }
 
@@ -157,27 +158,27 @@ void segment_search_case(const subject<Where>& on, report& results, std::int64_t
                          std::int64_t thinning) {
   results.run("segments/search " + type_name<T>() + " " + operator_name<Op>(), [&] {
     for_each_cut(on, seed, draws, 2 * shared_length<T>, thinning,
-                 [&](const segment_job& job) { check_segment_search<T, Op>(on, job); });
+                 [&](const segment_trial& trial) { check_segment_search<T, Op>(on, trial); });
   });
 }
 
 template <class Where>
 void check_segment_intervals(const subject<Where>& on) {
   const array<int> alarm(on, {0});
-  for_each_cut(on, 9, 20, 2 * shared_length<interval>, 3, [&](const segment_job& job) {
-    const array<interval> data(on, std::ssize(job.lines.places));
-    const segment_marks marks(on, job.lines);
+  for_each_cut(on, 9, 20, 2 * shared_length<interval>, 3, [&](const segment_trial& trial) {
+    const array<interval> data(on, std::ssize(trial.lines.places));
+    const segment_marks marks(on, trial.lines);
     // Each segment starts again from 0, so no two segments touch.
-    for (std::int64_t k = 0; k < job.lines.lines(); ++k) {
+    for (std::int64_t k = 0; k < trial.lines.lines(); ++k) {
       for (std::int64_t i = 0;
            interval & each :
-           data.part(job.lines.begin(k), job.lines.begin(k + 1) - job.lines.begin(k))) {
+           data.part(trial.lines.begin(k), trial.lines.begin(k + 1) - trial.lines.begin(k))) {
         each = {i, i + 1};
         ++i;
       }
     }
     check_buffer<interval>(
-        data, "inclusive_scan" + job.text,
+        data, "inclusive_scan" + trial.text,
         [&] {
           inclusive_scan(on.where, data, data, by_offsets(marks.offsets),
                          any_order(join_intervals{alarm.begin()}));
@@ -185,7 +186,7 @@ void check_segment_intervals(const subject<Where>& on) {
         [](const auto& expected) {
           for (interval& each : expected) each.begin = 0;
         });
-    require(alarm[0] == 0, "op saw operands that do not touch in order" + job.text);
+    require(alarm[0] == 0, "op saw operands that do not touch in order" + trial.text);
   });
 }
 
@@ -197,26 +198,28 @@ void segment_cases(const subject<Where>& on, report& results) {
   segment_case<built_in_specimen<int32_t, plus>>(on, results, 2, 40, 3);
   segment_case<built_in_specimen<uint8_t, plus, uint32_t>>(on, results, 3, 20, 5);
   segment_case<built_in_specimen<double, multiplies>>(on, results, 4, 20, 5);
-  segment_case<mapped_specimen>(on, results, 5, 20, 5);
-  segment_case<fingerprint_specimen<24>>(on, results, 6, 40, 1);
-  segment_case<packed_map_specimen>(on, results, 7, 20, 5);
+  if constexpr (!takes_only_numbers<Where>) {
+    segment_case<mapped_specimen>(on, results, 5, 20, 5);
+    segment_case<fingerprint_specimen<24>>(on, results, 6, 40, 1);
+    segment_case<packed_map_specimen>(on, results, 7, 20, 5);
+    results.run("segments/only real, adjacent operands, in order",
+                [&] { check_segment_intervals(on); });
+  }
   segment_search_case<float, maximum>(on, results, 8, 60, 1);
-  results.run("segments/only real, adjacent operands, in order",
-              [&] { check_segment_intervals(on); });
 
   results.run("segments/nearly all empty", [&] {
     dice roll(10);
-    segment_job job(5000, 700, false, roll);
+    segment_trial trial(5000, 700, false, roll);
     numbers crowded;
-    for (const int64_t offset : job.lines.offsets) {
+    for (const int64_t offset : trial.lines.offsets) {
       crowded.insert(crowded.end(),
                      static_cast<std::size_t>(std::min<int64_t>(20'000, on.max_length / 32)),
                      offset);
     }
-    job.lines.offsets = crowded;
-    job.marks = 0;
-    check_segments<float_sums, true>(on, job);
-    check_segment_search<float, maximum>(on, job);
+    trial.lines.offsets = crowded;
+    trial.marks = 0;
+    check_segments<float_sums, true>(on, trial);
+    check_segment_search<float, maximum>(on, trial);
   });
 
   results.run("segments/floating-point keys", [&] {
@@ -244,10 +247,10 @@ void segment_cases(const subject<Where>& on, report& results) {
   results.run("large/segments", [&] {
     dice roll(11);
     for (const int64_t mean : {8, 1000, 100'000}) {
-      segment_job job(8'400'001, mean, mean == 8, roll);
-      job.out = arrangement::row_major(job.in.shape);
-      job.in_place = false;
-      check_segments<float_sums, true>(on, job);
+      segment_trial trial(8'400'001, mean, mean == 8, roll);
+      trial.out = arrangement::row_major(trial.in.shape);
+      trial.in_place = false;
+      check_segments<float_sums, true>(on, trial);
     }
   });
 }

@@ -35,7 +35,8 @@ class lent_memory {
                                    const_cast<std::byte*>(first)));
       visit(memory.get(), CL_MAP_WRITE);  // or Oclgrind takes it for uninitialised
     }
-    return {memory.get(), {}, (address - first) / std::int64_t{sizeof(T)}, size, stride};
+    return {{detail::type_of<std::remove_cv_t<T>>, detail::memory_kind::handle, memory.get(),
+             (address - first) / std::int64_t{sizeof(T)}, size, stride}};
   }
 
   void bring_back() const {
@@ -70,8 +71,7 @@ auto adapt(const Argument& given, lent_memory& memory) {  // NOLINT(misc-no-recu
   } else if constexpr (InBuffers && is_a<Argument, strided>) {
     return memory.lend(given.data, given.size, given.stride);
   } else if constexpr (InBuffers && is_a<Argument, flattened>) {
-    return flattened_resident<const typename Argument::value_type>{
-        memory.lend(given.data, given.size, 1), given.array};
+    return detail::flatten(memory.lend(given.data, given.size, 1), given.array);
   } else {
     return given;
   }

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "src/opencl/runtime.hpp"
-#include "upsweep/backend/opencl/limits.hpp"
+#include "src/device/opencl/limits.hpp"
+#include "src/device/opencl/runtime.hpp"
 #include "upsweep/opencl.hpp"
 
 namespace upsweep::conformance {

@@ -3,38 +3,35 @@
 // split into lines in the first-level cache, for the kernels that take one line.
 #pragma once
 
-#include "cpu/number_line.hpp"
+#include "cpu/line.hpp"
 #include "cpu/rows.hpp"
 
 namespace upsweep::detail {
 
-inline constexpr std::int64_t bundle_row_bytes = 2 * cache_line;
-inline constexpr std::int64_t max_bundle_lines = 32;
-
 template <class Carry>
 class bundle {
  public:
-  using carry_type = bundle_carry<Carry, max_bundle_lines>;
+  using carry_type = bundle_carry<Carry, tuning::most_bundle_lines>;
 
   decltype(kernel_set<Carry>::combine) combine;
 
-  bundle(const number_job& job, const group_plan& plan, const Carry& start)
-      : combine(job.table.set_for<Carry>(job.call).combine),
-        job_(job),
-        kernels_(job.table.set_for<Carry>(job.call)),
-        moves_(*job.table.lines->moves[static_cast<std::size_t>(job.call.accumulator)]),
-        across_(plan.across()),
-        width_(job.width()),
-        rereads_(plan.shares_each_group()),
+  bundle(const plan& how, const group_plan& groups, const Carry& start)
+      : combine(how.kernels<Carry>().combine),
+        how_(how),
+        kernels_(how.kernels<Carry>()),
+        moves_(*entry(how.table.lines->moves, how.accumulator.index)),
+        across_(groups.across()),
+        width_(how.width()),
+        rereads_(groups.shares_each_group()),
         start_(start),
-        in_(job.reader()),
-        queue_(job.queue()),
-        half_(static_cast<std::size_t>((split_line_pitch + cache_line) * plan.row_bytes()) /
+        in_(how.reader()),
+        queue_(how.queue()),
+        half_(static_cast<std::size_t>((split_line_pitch + cache_line) * groups.row_bytes()) /
                   page_bytes +
               1),
         scratch_(2 * half_) {}
 
-  void aim(const line_group& group) { group_ = group; }
+  void rebase(const line_group& group) { group_ = group; }
   void flush() { queue_.flush(); }
   [[nodiscard]] std::int64_t step() const { return split_rows; }
 
@@ -42,18 +39,18 @@ class bundle {
   void clear(carry_type& running) const { running.fill(group_.lines, {}); }
 
   void reduce(std::int64_t begin, std::int64_t count, carry_type& before) {
-    for_each_piece(begin, count, split_rows, before[0], [&](std::int64_t at, std::int64_t rows) {
-      read(at, rows, job_.far);
+    for_each_chunk(begin, count, split_rows, before[0], [&](std::int64_t at, std::int64_t rows) {
+      read(at, rows, how_.exceeds_cache);
       for (std::int64_t k = 0; k < group_.lines; ++k) kernels_.reduce(line(k), rows, before[k]);
     });
   }
 
   void scan(std::int64_t begin, std::int64_t count, carry_type& before) {
-    const std::int64_t shift = job_.exclusive ? width_ : 0;
-    for_each_piece(begin, count, split_rows, before[0], [&](std::int64_t at, std::int64_t rows) {
-      read(at, rows, job_.far && !rereads_);
+    const std::int64_t shift = how_.call.is_exclusive() ? width_ : 0;
+    for_each_chunk(begin, count, split_rows, before[0], [&](std::int64_t at, std::int64_t rows) {
+      read(at, rows, how_.exceeds_cache && !rereads_);
       for (std::int64_t k = 0; k < group_.lines; ++k) {
-        scan_piece(kernels_, line(k), line(k) - shift, rows, shift, before[k]);
+        scan_chunk(kernels_, line(k), line(k) - shift, rows, shift, before[k]);
       }
       write(at, rows, shift);
     });
@@ -80,35 +77,34 @@ class bundle {
   }
   std::byte* packed_rows() { return reinterpret_cast<std::byte*>(scratch_.data() + half_); }
 
-  // Few lines with gaps between their rows are quicker to take one at a time.
   static bool moves_by_rows(const row_place& place) {
     return lies_across(place.row_stride, place.column_stride) &&
-           (place.packed() || place.columns > 4);
+           (place.packed() || place.columns > tuning::most_lines_moved_singly);
   }
 
   void read(std::int64_t begin, std::int64_t rows, bool prefetches) {
-    const std::int64_t stride = job_.call.in.stride;
+    const std::int64_t stride = how_.call.in.stride;
     row_place place{group_.first.in + begin * stride, stride, across_.in_stride, rows,
                     group_.lines};
     if (moves_by_rows(place)) {
-      in_.aim(place.origin, place.column_stride);
+      in_.rebase(place.origin, place.column_stride);
       const bool direct = place.packed() && in_.direct();
       if (!direct) copy_rows(in_, place, width_, packed_rows());
       moves_.split(direct ? in_.address(0) : packed_rows(), line(0), rows, group_.lines);
-      if (prefetches && begin + 3 * rows <= job_.call.count) {
+      if (prefetches && begin + 3 * rows <= how_.call.in.size) {
         place.origin += (place.packed() ? 2 : 1) * rows * stride;
         prefetch_rows(in_, place);
       }
       return;
     }
     for (std::int64_t k = 0; k < group_.lines; ++k) {
-      in_.aim(place.origin + k * place.column_stride, stride);
+      in_.rebase(place.origin + k * place.column_stride, stride);
       in_.copy(0, rows, line(k));
     }
   }
 
   void write(std::int64_t begin, std::int64_t rows, std::int64_t shift) {
-    const std::int64_t stride = job_.sink.stride;
+    const std::int64_t stride = how_.call.out.stride;
     const row_place place{group_.first.out + begin * stride, stride, across_.out_stride, rows,
                           group_.lines};
     if (moves_by_rows(place)) {
@@ -123,7 +119,7 @@ class bundle {
     }
   }
 
-  const number_job& job_;
+  const plan& how_;
   const kernel_set<Carry>& kernels_;
   const move_kernels& moves_;
   batch_axis across_;

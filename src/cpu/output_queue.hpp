@@ -1,4 +1,4 @@
-// Collects results that follow one another in the output, however small the pieces that make
+// Collects results that follow one another in the output, however small the chunks that make
 // them, so that they go out in whole cache lines.
 #pragma once
 
@@ -19,18 +19,18 @@ class output_queue {
   output_queue& operator=(const output_queue&) = delete;
   ~output_queue() = default;
 
-  // Room for a piece and one element more, for the output's elements from `offset` on.
+  // Room for a chunk and one element more, for the output's elements from `offset` on.
   std::byte* room(std::int64_t offset, std::int64_t stride) {
     if (offset != out_.offset(held_) || stride != out_.stride()) {
       drain(true);
-      out_.aim(offset, stride);
+      out_.rebase(offset, stride);
     }
     return buffer_.data() + held_ * width_;
   }
 
   void commit(std::int64_t count) {
     held_ += count;
-    if (held_ * width_ > turn_bytes - cache_line) drain(false);
+    if (held_ * width_ > tuning::turn_bytes - cache_line) drain(false);
   }
 
   // Before the thread's work is done.
@@ -45,7 +45,7 @@ class output_queue {
     std::int64_t done = 0;
     const auto write_until = [&](std::int64_t end, auto write) {
       for (std::int64_t count = 0; done < end; done += count) {
-        count = std::min(end - done, piece_size);
+        count = std::min(end - done, chunk_size);
         (out_.*write)(done, count, buffer_.data() + done * width_);
       }
     };
@@ -64,11 +64,12 @@ class output_queue {
       std::memmove(buffer_.data(), buffer_.data() + done * width_, cache_line);
     }
     held_ -= done;
-    out_.aim(out_.offset(done), out_.stride());
+    out_.rebase(out_.offset(done), out_.stride());
   }
 
   // Kernels store here unaligned, and one such store across a page costs as much as a whole turn.
-  alignas(page_bytes) std::array<std::byte, turn_bytes + sizeof(piece_buffer) + cache_line> buffer_;
+  alignas(page_bytes)
+      std::array<std::byte, tuning::turn_bytes + sizeof(chunk_buffer) + cache_line> buffer_;
   number_writer out_;
   std::int64_t width_;
   int shift_;

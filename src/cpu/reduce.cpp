@@ -1,14 +1,12 @@
-// Schedules compiled reductions and searches.
+// The schedules that reduce or search a line at a time.
 
-#include "cpu/staging.hpp"
-#include "upsweep/backend/cpu/tiles.hpp"
+#include "cpu/runs.hpp"
+#include "cpu/schedules.hpp"
+#include "upsweep/backend/cpu/shares.hpp"
 #include "upsweep/core/errors.hpp"
 
 namespace upsweep::detail {
 namespace {
-
-// Where grouping is free. Long enough for streams to get going, short enough to share evenly.
-constexpr std::int64_t free_tile_bytes = std::int64_t{256} << 10;
 
 template <class Reduce, class Combine>
 struct reducing_line {
@@ -16,91 +14,151 @@ struct reducing_line {
   Combine combine;
 };
 
-template <class Carry, class Reduce, class Combine>
-void reduce_line(const compiled_call& call, std::int64_t width, std::int64_t tile_size,
-                 Carry& before, const Reduce& reduce, const Combine& combine) {
-  const int threads = threads_for(call.threads, call.count, width);
-  if (threads == 1) return reduce(0, call.count, before);
-  const auto line_for = [&](int /*number*/) {
-    return reducing_line<const Reduce&, const Combine&>{reduce, combine};
-  };
-  reduce_tiles(threads, line_for, call.count, tile_size, before);
-}
+// Takes any line of a job's input.
+template <class Carry>
+class line_reducer {
+ public:
+  explicit line_reducer(const plan& how)
+      : how_(how), kernels_(how.kernels<Carry>(true)), in_(how.reader(true)) {}
 
-// Wrapping sums are the low bits of a 64-bit one, so narrow input is never widened in memory.
-bool is_widening_sum(const kernel_table& table, const compiled_call& call) {
-  const number_kernels& from = table.of(call.in.type);
-  const number_kernels& to = table.of(call.accumulator);
-  return call.op == operator_index<plus> && call.in.type != call.accumulator && !from.is_real &&
-         !to.is_real && call.accumulator != number_index<bool>;
-}
+  void take(std::int64_t origin, std::int64_t count, int most_threads, Carry& before) {
+    in_.rebase(origin, in_.stride());
+    if constexpr (std::same_as<Carry, search_carry>) {
+      if (count > 0) search(count, most_threads, before);
+    } else {
+      share(count, most_threads, before,
+            [&](std::int64_t begin, std::int64_t length, Carry& total) {
+              reduce_stretch(kernels_, in_, begin, length, total);
+            });
+    }
+  }
 
-void widening_sum(const kernel_table& table, const compiled_call& call, word_carry& before) {
-  const number_kernels& type = table.of(call.in.type);
-  const number_reader in(table, call.in, call.in.type);
-  const auto reduce = [&](std::int64_t begin, std::int64_t count, word_carry& running) {
-    if (in.direct()) return running.append(type.wide_sum(in.address(begin), count), count, plus{});
-    piece_buffer spare;
-    for_each_piece(begin, count, piece_size, running, [&](std::int64_t at, std::int64_t length) {
-      running.append(type.wide_sum(in.read(at, length, spare.bytes.data()), length), length,
-                     plus{});
-    });
-  };
-  reduce_line(call, type.width, free_tile_bytes / type.width, before, reduce, plus{});
+ private:
+  [[nodiscard]] std::int64_t tile_size() const {
+    return Carry::ordered ? kernels_.tile_size : tuning::reduced_tile_bytes / in_.result_width();
+  }
+
+  template <class Reduce>
+  void share(std::int64_t count, int most_threads, Carry& before, const Reduce& reduce) const {
+    const int threads = threads_for(most_threads, count, in_.result_width());
+    if (threads == 1) return reduce(0, count, before);
+    const auto line_for = [&](int /*number*/) {
+      return reducing_line<const Reduce&, decltype(kernels_.combine)>{reduce, kernels_.combine};
+    };
+    reduce_tiles(threads, line_for, count, tile_size(), before);
+  }
+
+  // Takes the extreme of each tile at full speed, then looks for its index in the best tile.
+  void search(std::int64_t count, int most_threads, search_carry& before) const {
+    const std::int64_t tile = tile_size();
+    search_carry all;
+    share(count, most_threads, all,
+          [&](std::int64_t begin, std::int64_t left, search_carry& total) {
+            for (; left > 0; begin += tile, left -= tile) {
+              word_carry extreme;
+              reduce_stretch(how_.kernels<word_carry>(), in_, begin, std::min(tile, left), extreme);
+              total.append({0, extreme.position(), *extreme.level(0)}, extreme.position(),
+                           kernels_.combine);
+            }
+          });
+
+    const search_state best = *all.level(0);
+    const auto find = entry(how_.table.any_grouping->find, how_.accumulator.index);
+    chunk_buffer spare;
+    for (std::int64_t at = best.index; at < count; at += chunk_size) {
+      const std::int64_t length = std::min(chunk_size, count - at);
+      const std::int64_t found = find(in_.read(at, length, spare.bytes.data()), length, best.value);
+      if (found < length)
+        return before.append({at + found, count, best.value}, count, kernels_.combine);
+    }
+    refuse(how_.call.op == operator_index<maximum> ? "argmax" : "argmin",
+           "in changed between two reads; a mapped function must be pure");
+  }
+
+  const plan& how_;
+  const kernel_set<Carry>& kernels_;
+  number_reader in_;
+};
+
+// Segments of up to a run go through one loop, since a call for each would cost more than they do.
+template <class Carry>
+void reduce_some_segments(const plan& how, std::int64_t first, std::int64_t last, int threads,
+                          const Carry& start) {
+  const std::int64_t stride = how.call.in.stride;
+  const std::int64_t result_width = how.call.result_type().width;
+  const run_reducer reduce_runs = run_reducer_for(how.call);
+  line_reducer<Carry> lines(how);
+  number_reader in = how.reader();
+  const number_writer out = how.writer();
+  std::array<std::int64_t, tuning::segments_at_once + 1> offset_space;
+  std::array<std::uint64_t, tuning::segments_at_once> result_space;
+  chunk_buffer spare;
+  std::int64_t* const offsets = offset_space.data();
+  auto* const results = reinterpret_cast<std::byte*>(result_space.data());
+  std::uint64_t of_nothing = 0;
+  how.kernels<Carry>().write_prefix(start, &of_nothing);
+  const auto is_short = [&](std::int64_t k) { return offsets[k + 1] - offsets[k] <= radix; };
+
+  for (; first < last; first += tuning::segments_at_once) {
+    const std::int64_t count = std::min(tuning::segments_at_once, last - first);
+    how.call.segments->read_offsets(first, count + 1, offsets);
+    for (std::int64_t k = 0, end = 1; k < count; k = end++) {
+      if (is_short(k)) {
+        while (end < count && is_short(end) && offsets[end + 1] - offsets[k] <= chunk_size) ++end;
+        const std::int64_t length = offsets[end] - offsets[k];
+        reduce_runs(length > 0 ? in.read(offsets[k], length, spare.bytes.data()) : nullptr,
+                    offsets + k, end - k, &start, of_nothing, results + k * result_width);
+      } else {
+        Carry total = start;
+        lines.take(offsets[k] * stride, offsets[k + 1] - offsets[k], threads, total);
+        how.kernels<Carry>().write_prefix(total, results + k * result_width);
+      }
+    }
+    out.write(first, count, results);
+  }
 }
 
 }  // namespace
 
-// Takes the extreme of each stretch at full speed, then looks for its index in the best stretch.
-template <>
-void compiled_reduce(const compiled_call& call, search_carry& before) {
-  const kernel_table& table = current_kernels();
-  const number_kernels& type = table.of(call.accumulator);
-  const std::int64_t stretch = free_tile_bytes / type.width;
-  const kernel_set<word_carry>& kernels = table.set_for<word_carry>(call);
-  const auto better = table.set_for<search_carry>(call).combine;
-  const number_reader in(table, call.in, call.accumulator);
-  const auto reduce = [&](std::int64_t begin, std::int64_t count, search_carry& running) {
-    for (const std::int64_t end = begin + count; begin < end; begin += stretch) {
-      const std::int64_t length = std::min(stretch, end - begin);
-      word_carry extreme;
-      reduce_stretch(kernels, in, begin, length, extreme);
-      running.append({0, length, *extreme.level(0)}, length, better);
-    }
-  };
-  search_carry all;
-  reduce_line(call, type.width, stretch, all, reduce, better);
-
-  const finding best = *all.level(0);
-  piece_buffer spare;
-  for (std::int64_t at = best.index; at < call.count; at += piece_size) {
-    const std::int64_t length = std::min(piece_size, call.count - at);
-    const std::int64_t found =
-        type.find(in.read(at, length, spare.bytes.data()), length, best.value);
-    if (found < length)
-      return before.append({at + found, call.count, best.value}, call.count, better);
-  }
-  refuse(call.op == operator_index<maximum> ? "argmax" : "argmin",
-         "in changed between two reads; a mapped function must be pure");
+void reduce_line(const plan& how) {
+  with_any_carry(how.call, [&]<class Carry>(Carry& before) {
+    line_reducer<Carry>(how).take(0, how.call.in.size, how.threads, before);
+    if (how.call.out.size > 0) how.store(before, 0);
+  });
 }
 
-template <class Carry>
-void compiled_reduce(const compiled_call& call, Carry& before) {
-  const kernel_table& table = current_kernels();
-  if constexpr (!Carry::ordered) {
-    if (is_widening_sum(table, call)) return widening_sum(table, call, before);
-  }
-  const kernel_set<Carry>& kernels = table.set_for<Carry>(call);
-  const number_reader in(table, call.in, call.accumulator);
-  const auto reduce = [&](std::int64_t begin, std::int64_t count, Carry& running) {
-    reduce_stretch(kernels, in, begin, count, running);
-  };
-  const std::int64_t width = table.of(call.accumulator).width;
-  reduce_line(call, width, Carry::ordered ? kernels.tile_size : free_tile_bytes / width, before,
-              reduce, kernels.combine);
+void reduce_each_line(const plan& how, const group_plan& groups) {
+  with_any_carry(how.call, [&]<class Carry>(const Carry& start) {
+    const auto reduce = [&](std::int64_t first, std::int64_t last, int threads) {
+      line_reducer<Carry> lines(how);
+      output_queue queue = how.queue();
+      for (std::int64_t line = first; line < last; ++line) {
+        const line_offsets at = groups.batch.offsets_of(line);
+        Carry total = start;
+        lines.take(at.in, groups.length, threads, total);
+        how.kernels<Carry>().write_prefix(total, queue.room(at.out, groups.across().out_stride));
+        queue.commit(1);
+      }
+      queue.flush();
+    };
+    if (how.threads == 1 || groups.shares_each_group())
+      return reduce(0, groups.groups(), how.threads);
+    share_groups(groups, [&](int /*number*/, std::int64_t first, std::int64_t last) {
+      reduce(first, last, 1);
+    });
+  });
 }
 
-#define UPSWEEP_INSTANTIATE(...) template void compiled_reduce(const compiled_call&, __VA_ARGS__&);
-UPSWEEP_FOR_EACH_COMPILED_CARRY(UPSWEEP_INSTANTIATE)
+void reduce_segments(const plan& how) {
+  const auto offset_at = [&](std::int64_t k, std::int64_t& offset) {
+    how.call.segments->read_offsets(k, 1, &offset);
+  };
+  share_offsets(how.threads, how.call.out.size, offset_at,
+                [&](std::int64_t first, std::int64_t last, int threads) {
+                  with_any_carry(how.call, [&](const auto& start) {
+                    reduce_some_segments(how, first, last, threads, start);
+                  });
+                });
+}
 
 }  // namespace upsweep::detail

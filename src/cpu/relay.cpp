@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "threads.hpp"
+#include "cpu/threads.hpp"
 
 namespace upsweep::detail {
 namespace {
@@ -27,8 +27,7 @@ class relay final : public tile_relay {
   bool in_turn(std::int64_t tile, callback<> step) override {
     offer(tile, step);
     const auto settled = [&] { return turn_ > tile || failed_; };
-    // The wait is usually a few microseconds: too short to sleep through, unless it goes on.
-    for (int tries = 0; tries < yields_before_sleep && !settled(); ++tries) {
+    for (int tries = 0; tries < tuning::yields_before_sleep && !settled(); ++tries) {
       std::this_thread::yield();
     }
     if (!settled()) {
@@ -48,8 +47,6 @@ class relay final : public tile_relay {
   }
 
  private:
-  static constexpr int yields_before_sleep = 1000;
-
   // A worker has one tile at most without its carry, so a slot for each worker is enough.
   const callback<>*& slot(std::int64_t tile) {
     return waiting_[static_cast<std::size_t>(tile) % waiting_.size()];

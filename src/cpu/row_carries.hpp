@@ -126,7 +126,7 @@ struct row_search {
   const batch_kernels& kernels;
   std::int64_t width;
   std::int64_t lanes;
-  finding (*better)(finding earlier, finding later);
+  search_state (*better)(search_state earlier, search_state later);
 };
 
 // Row 0 holds each line's extreme, and row 1 its index.
@@ -153,7 +153,7 @@ class row_search_carry {
   void append(state&& later, std::int64_t /*count*/, const row_search& search) {
     for (std::int64_t i = 0; i < rows_.pitch(); ++i) {
       const auto found = [&](state_rows& rows, std::int64_t index) {
-        return finding{index, 0, static_cast<std::uint64_t>(number(rows.at(0, i), search))};
+        return search_state{index, 0, static_cast<std::uint64_t>(number(rows.at(0, i), search))};
       };
       if (search.better(found(rows_, 0), found(later, 1)).index == 0) continue;
       for (const int row : {0, 1})

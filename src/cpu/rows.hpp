@@ -15,14 +15,14 @@ struct row_place {
 
   [[nodiscard]] bool packed() const { return rows == 1 || row_stride == columns * column_stride; }
 
-  // Calls visit(offset, done, count) for stretches of at most a piece, in row-major order.
+  // Calls visit(offset, done, count) for stretches of at most a chunk, in row-major order.
   template <class Visit>
   void for_each_stretch(const Visit& visit) const {
     const std::int64_t length = packed() ? rows * columns : columns;
     for (std::int64_t row = 0; row < (packed() ? 1 : rows); ++row) {
-      for (std::int64_t i = 0; i < length; i += piece_size) {
+      for (std::int64_t i = 0; i < length; i += chunk_size) {
         visit(origin + row * row_stride + i * column_stride, row * length + i,
-              std::min(piece_size, length - i));
+              std::min(chunk_size, length - i));
       }
     }
   }
@@ -32,14 +32,14 @@ struct row_place {
 inline void copy_rows(number_reader& in, const row_place& place, std::int64_t width,
                       std::byte* to) {
   place.for_each_stretch([&](std::int64_t offset, std::int64_t done, std::int64_t count) {
-    in.aim(offset, place.column_stride);
+    in.rebase(offset, place.column_stride);
     in.copy(0, count, to + done * width);
   });
 }
 
 inline void prefetch_rows(number_reader& in, const row_place& place) {
   place.for_each_stretch([&](std::int64_t offset, std::int64_t /*done*/, std::int64_t count) {
-    in.aim(offset, place.column_stride);
+    in.rebase(offset, place.column_stride);
     in.prefetch(0, count);
   });
 }
@@ -48,7 +48,7 @@ inline void prefetch_rows(number_reader& in, const row_place& place) {
 template <class Make>
 void write_rows(output_queue& queue, const row_place& place, std::int64_t width, std::byte* spare,
                 const Make& make) {
-  if (place.packed() && place.rows * place.columns <= piece_size) {
+  if (place.packed() && place.rows * place.columns <= chunk_size) {
     make(queue.room(place.origin, place.column_stride));
     return queue.commit(place.rows * place.columns);
   }

@@ -1,13 +1,9 @@
-// Schedules a compiled scan: straight through on one thread, or tile by tile on several.
+// The schedules that scan one line.
 
-#include <atomic>
 #include <memory>
 
-#include "cpu/number_line.hpp"
-
-#if __has_include(<unistd.h>)
-#include <unistd.h>
-#endif
+#include "cpu/line.hpp"
+#include "cpu/schedules.hpp"
 
 namespace upsweep::detail {
 namespace {
@@ -20,19 +16,11 @@ class buffering_worker {
     return 2 * (line.kernels.tile_size * line.width + (line.kernels.parts + 1) * part_padding);
   }
 
-  // From array to array, both with stride -1.
-  static bool goes_backwards(const number_line<Carry>& line) {
-    const auto backwards = [](const auto& end) {
-      return end.is_array() && !end.converts() && end.stride() == -1;
-    };
-    return line.kernels.fill_backwards != nullptr && backwards(line.in) && backwards(line.out);
-  }
-
-  buffering_worker(const number_line<Carry>& line, std::byte* scratch, bool stream)
+  buffering_worker(const number_line<Carry>& line, std::byte* scratch, bool stream, bool backwards)
       : line_(line),
         part_size_(line.kernels.tile_size / line.kernels.parts),
         stream_(stream),
-        backwards_(goes_backwards(line)) {
+        backwards_(backwards) {
     held_.first_part = scratch + part_padding;
     const bool refills = line.kernels.refills && line.in.direct() && line.out.direct();
     free_.first_part = held_.first_part + (refills ? 0 : scratch_bytes(line) / 2);
@@ -48,8 +36,8 @@ class buffering_worker {
     // Threads tend to keep their turns.
     const std::int64_t hop = held == no_tile || staged ? 0 : (next - held) * line_.in.stride();
     const tile_input input{staged ? free_.first_part : line_.in.address(lowest(next)),
-                           part_size_ * line_.width + (staged ? part_padding : 0),
-                           hop * line_.width};
+                           part_size_ * line_.in.result_width() + (staged ? part_padding : 0),
+                           hop * line_.in.result_width()};
     const auto total = (backwards_ ? line_.kernels.fill_backwards : line_.kernels.fill)(
         input, free_, overlap ? &output : nullptr);
     std::swap(held_, free_);
@@ -62,8 +50,8 @@ class buffering_worker {
     tile_output<Carry> output = output_to(free_.first_part, before);
     output.stream = false;
     line_.kernels.drain(output);
-    for (std::int64_t i = 0; i < line_.kernels.tile_size; i += piece_size) {
-      line_.out.write(held + i, piece_size, free_.first_part + i * line_.width);
+    for (std::int64_t i = 0; i < line_.kernels.tile_size; i += chunk_size) {
+      line_.out.write(held + i, chunk_size, free_.first_part + i * line_.width);
     }
   }
 
@@ -80,8 +68,8 @@ class buffering_worker {
   }
 
   void stage(std::int64_t tile) const {
-    for (std::int64_t i = 0; i < line_.kernels.tile_size; i += piece_size) {
-      line_.in.copy(tile + i, piece_size,
+    for (std::int64_t i = 0; i < line_.kernels.tile_size; i += chunk_size) {
+      line_.in.copy(tile + i, chunk_size,
                     free_.first_part + i * line_.width + i / part_size_ * part_padding);
     }
   }
@@ -94,88 +82,65 @@ class buffering_worker {
   scanned_tile<Carry> free_;
 };
 
+// Scans up to a cache line of output, so that no streamed chunk ends in part of one, and moves the
+// line there. Returns how many elements are left.
 template <class Carry>
-void scan_through_scratch(const number_job& job, number_line<Carry>& line, int threads,
-                          Carry& before) {
-  // Allocated here, so that running out of memory leaves the output untouched.
-  struct alignas(cache_line) scratch_line {
-    std::array<std::byte, cache_line> bytes;
-  };
-  const std::int64_t share = buffering_worker<Carry>::scratch_bytes(line);
-  // NOLINTNEXTLINE(*-avoid-c-arrays): a vector would zero it
-  const auto scratch = std::make_unique_for_overwrite<scratch_line[]>(
-      static_cast<std::size_t>(threads * share / cache_line));
-  const bool stream = job.streams();
-  const bool starts_with_identity = job.exclusive && before.empty();
-  scan_tiles(threads, line, job.call.count, line.kernels.tile_size, before, [&](int number) {
-    return buffering_worker<Carry>(
-        line, reinterpret_cast<std::byte*>(scratch.get()) + number * share, stream);
-  });
-  if (starts_with_identity) {
-    alignas(std::uint64_t) std::array<std::byte, sizeof(std::uint64_t)> identity;
-    line.kernels.write_prefix(Carry(), identity.data());
-    line.out.write(0, 1, identity.data());
-  }
-}
-
-template <class Carry>
-[[gnu::noinline]] void scan_in_stages(const number_job& job, Carry& before) {
-  number_line<Carry> line(job, before);
-  const int threads = threads_for(job.call.threads, job.call.count, line.width);
-  const bool buffers =
-      buffering_worker<Carry>::goes_backwards(line) ||
-      (line.kernels.fill != nullptr && line.in.stride() != -1 && line.out.stride() != -1);
-  if (threads == 1 && !(buffers && job.far)) {
-    line.scan(0, job.call.count, before);
-  } else if (buffers) {
-    scan_through_scratch(job, line, threads, before);
-  } else {
-    const std::int64_t tile_size = line.kernels.tile_size;
-    std::vector<group_worker<number_line<Carry>>> workers(static_cast<std::size_t>(threads),
-                                                          {line, tile_size});
-    scan_tiles(threads, line, job.call.count, tile_size, before,
-               [&](int number) -> auto& { return workers[static_cast<std::size_t>(number)]; });
-  }
-  line.flush();
+std::int64_t align_output(number_line<Carry>& line, std::int64_t count, Carry& before) {
+  if (!line.streams_itself) return count;
+  const std::int64_t head = bytes_to_line(line.out.address(0)) / line.width;
+  line.scan(0, head, before);
+  line.rebase({{line.in.offset(head), head}, 1});
+  return count - head;
 }
 
 }  // namespace
 
-bool outgrows_cache(std::int64_t count, std::int64_t width) {
-  constexpr std::int64_t least = std::int64_t{4} << 20;
-  // A virtual machine reports the whole chip's cache, of which a core may reach only 32 MiB.
-  constexpr std::int64_t most = std::int64_t{16} << 20;
-  const std::int64_t bytes = std::min(count, most) * width;
-  if (bytes < least) return false;
-#ifdef _SC_LEVEL3_CACHE_SIZE
-  // Asked once, because a hypervisor traps the instruction behind it.
-  static std::atomic<std::int64_t> known_limit{0};
-  if (known_limit == 0) {
-    known_limit = std::clamp<std::int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE) / 2, least, most);
-  }
-  return bytes >= known_limit;
-#else
-  return bytes >= most;
-#endif
+void scan_alone(const plan& how) {
+  with_carry(how.call, [&]<class Carry>(Carry& before) {
+    number_line<Carry> line(how, before);
+    line.scan(0, align_output(line, how.call.in.size, before), before);
+    line.flush();
+  });
 }
 
-template <class Carry>
-void compiled_scan(const compiled_call& call, const number_sink& out, scan_kind kind,
-                   Carry& before) {
-  const kernel_table& table = current_kernels();
-  const std::int64_t width = table.of(call.accumulator).width;
-  const number_job job{table, call, out, kind == scan_kind::exclusive,
-                       outgrows_cache(call.count, width)};
-  if (call.count < bytes_per_thread / std::int64_t{sizeof(std::uint64_t)} &&
-      number_line<Carry>::scan_in_one_go(table.set_for<Carry>(call), job.reader(), job.writer(), 0,
-                                         call.count, job.exclusive ? width : 0, before)) {
-    return;
-  }
-  scan_in_stages(job, before);
+void scan_kept_tiles(const plan& how, bool backwards) {
+  struct alignas(cache_line) scratch_line {
+    std::array<std::byte, cache_line> bytes;
+  };
+  with_carry(how.call, [&]<class Carry>(Carry& before) {
+    // Floating-point products have no such kernels.
+    if constexpr (number<typename Carry::state>) {
+      number_line<Carry> line(how, before);
+      const std::int64_t share = buffering_worker<Carry>::scratch_bytes(line);
+      // Allocated here, so that running out of memory leaves the output untouched.
+      // NOLINTNEXTLINE(*-avoid-c-arrays): a vector would zero it
+      const auto scratch = std::make_unique_for_overwrite<scratch_line[]>(
+          static_cast<std::size_t>(how.threads * share / cache_line));
+      const bool stream = how.streams();
+      const bool starts_with_identity = line.exclusive && before.empty();
+      scan_tiles(how.threads, line, how.call.in.size, line.kernels.tile_size, before,
+                 [&](int number) {
+                   return buffering_worker<Carry>(
+                       line, reinterpret_cast<std::byte*>(scratch.get()) + number * share, stream,
+                       backwards);
+                 });
+      line.flush();
+      if (starts_with_identity) how.store(Carry(), 0);
+    }
+  });
 }
 
-#define UPSWEEP_INSTANTIATE(...) \
-  template void compiled_scan(const compiled_call&, const number_sink&, scan_kind, __VA_ARGS__&);
-UPSWEEP_FOR_EACH_COMPILED_CARRY(UPSWEEP_INSTANTIATE)
+void scan_reread_tiles(const plan& how) {
+  with_carry(how.call, [&]<class Carry>(Carry& before) {
+    number_line<Carry> line(how, before);
+    const std::int64_t count = align_output(line, how.call.in.size, before);
+    const std::int64_t tile_size = line.kernels.tile_size;
+    std::vector<group_worker<number_line<Carry>>> workers(static_cast<std::size_t>(how.threads),
+                                                          {line, tile_size});
+    scan_tiles(how.threads, line, count, tile_size, before,
+               [&](int number) -> auto& { return entry(workers, number); });
+    line.flush();
+  });
+}
 
 }  // namespace upsweep::detail

@@ -1,28 +1,26 @@
 // Scans segments of numbers: long ones as lines, and stretches of short ones in one go.
 
-#include "cpu/number_line.hpp"
+#include "cpu/line.hpp"
+#include "cpu/schedules.hpp"
+#include "upsweep/backend/cpu/shares.hpp"
 
 namespace upsweep::detail {
+namespace {
 
 template <class Carry>
-void compiled_scan_segments(const compiled_call& call, const number_sink& out, start_marker mark,
-                            scan_kind kind, const Carry& start) {
+void scan_segments_from(const plan& how, start_marker mark, const Carry& start) {
   // In the order, the kernel for short segments can only take a run.
-  constexpr std::int64_t longest_short = Carry::ordered ? radix : 8 * radix;
-  const kernel_table& table = current_kernels();
-  const std::int64_t width = table.of(call.accumulator).width;
-  const number_job job{table, call, out, kind == scan_kind::exclusive,
-                       outgrows_cache(call.count, width)};
-  const batch_kernels* kernels = table.lines->batch_for(call);
+  constexpr std::int64_t longest_short = Carry::ordered ? radix : tuning::longest_short_segment;
+  const batch_kernels* kernels = how.batch_kernels();
   segment_cursor blank{};
   if (kernels != nullptr) {
-    blank.start = init_word(start).value_or(kernels->neutral());
-    blank.opening = init_word(start).value_or(job.is_real_sum() ? 0 : blank.start);
-    blank.exclusive = job.exclusive;
+    blank.start = how.init_word().value_or(kernels->neutral());
+    blank.first_output = how.init_word().value_or(how.is_real_sum() ? 0 : blank.start);
+    blank.exclusive = how.call.is_exclusive();
   }
 
   const auto whole = [&](const start_bits& bits, std::int64_t at, std::int64_t end) {
-    number_line<Carry> line(job, start);
+    number_line<Carry> line(how, start, false);
     const std::int64_t step = std::max(line.step(), short_segment_step);
     while (at < end) {
       const std::int64_t long_start =
@@ -47,24 +45,27 @@ void compiled_scan_segments(const compiled_call& call, const number_sink& out, s
   const auto one = [&](std::int64_t begin, std::int64_t end, int threads) {
     Carry before = start;
     if (threads == 1) {
-      number_line<Carry> line(job, start);
+      number_line<Carry> line(how, start);
       line.scan(begin, end - begin, before);
       return line.flush();
     }
-    compiled_call segment = call;
-    number_sink sink = out;
-    segment.threads = threads;
-    segment.count = end - begin;
-    segment.in.origin += begin * call.in.stride;
-    sink.origin += begin * out.stride;
-    compiled_scan(segment, sink, kind, before);
+    job segment = how.call;
+    segment.where.threads = threads;
+    segment.in = segment.in.window(begin * segment.in.stride, end - begin);
+    segment.out = segment.out.window(begin * segment.out.stride, end - begin);
+    segment.segments = nullptr;
+    segment.before = &before;
+    run(segment);
   };
-  share_segments(threads_for(call.threads, call.count, width), call.count, mark, whole, one);
+  share_segments(how.threads, how.call.in.size, mark, whole, one);
 }
 
-#define UPSWEEP_INSTANTIATE(...)                                                               \
-  template void compiled_scan_segments(const compiled_call&, const number_sink&, start_marker, \
-                                       scan_kind, const __VA_ARGS__&);
-UPSWEEP_FOR_EACH_COMPILED_CARRY(UPSWEEP_INSTANTIATE)
+}  // namespace
+
+void scan_segments(const plan& how) {
+  with_carry(how.call, [&](const auto& start) {
+    scan_segments_from(how, how.call.segments->mark_starts, start);
+  });
+}
 
 }  // namespace upsweep::detail

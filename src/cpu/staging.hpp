@@ -4,30 +4,21 @@
 #include <algorithm>
 #include <cstring>
 
-#include "simd/line_kernels.hpp"
+#include "cpu/simd/line_kernels.hpp"
+#include "engine/host_memory.hpp"
 
 namespace upsweep::detail {
 
-// Staged numbers move in pieces that stay in the first-level cache.
-inline constexpr std::int64_t piece_size = radix * radix;
+using tuning::chunk_size;
 
-// Past the last-level cache, reading and writing take turns this often, so that both stay in
-// flight; and reads are asked for this far ahead.
-inline constexpr std::int64_t turn_bytes = 1024;
-inline constexpr std::int64_t prefetch_bytes = 3072;
-inline constexpr std::size_t page_bytes = 4096;
-
-struct piece_buffer {
-  alignas(cache_line) std::array<std::byte, (piece_size + 1) * sizeof(std::uint64_t)> bytes;
+struct chunk_buffer {
+  alignas(cache_line) std::array<std::byte, (chunk_size + 1) * sizeof(std::uint64_t)> bytes;
 };
 
-// Data of this size would push the rest of a call's data out of the last-level cache.
-bool outgrows_cache(std::int64_t count, std::int64_t width);
-
-// Calls visit(begin, count) for each piece of up to `most`, a power of two. They end where the
+// Calls visit(begin, count) for each chunk of up to `most`, a power of two. They end where the
 // order's blocks end.
 template <class Carry, class Visit>
-void for_each_piece(std::int64_t begin, std::int64_t count, std::int64_t most, const Carry& before,
+void for_each_chunk(std::int64_t begin, std::int64_t count, std::int64_t most, const Carry& before,
                     const Visit& visit) {
   for (const std::int64_t end = begin + count; begin < end;) {
     const std::int64_t length =
@@ -37,66 +28,66 @@ void for_each_piece(std::int64_t begin, std::int64_t count, std::int64_t most, c
   }
 }
 
-// What reading and writing a line have in common. `Place` is a source or a sink.
-template <class Place>
+// What reading and writing a line have in common. Offsets count from the operand's first element.
 class number_access {
  public:
   [[nodiscard]] bool is_array() const { return is_array_; }
   [[nodiscard]] bool converts() const { return convert_ != nullptr; }
-  [[nodiscard]] bool direct() const { return is_array_ && !converts() && place_.stride == 1; }
-  [[nodiscard]] std::int64_t stride() const { return place_.stride; }
-  [[nodiscard]] std::int64_t offset(std::int64_t index) const {
-    return place_.origin + index * place_.stride;
-  }
+  [[nodiscard]] bool direct() const { return is_array_ && !converts() && stride_ == 1; }
+  [[nodiscard]] std::int64_t stride() const { return stride_; }
+  [[nodiscard]] std::int64_t offset(std::int64_t index) const { return origin_ + index * stride_; }
 
-  // Makes it another line of the same argument.
-  void aim(std::int64_t origin, std::int64_t stride) {
-    place_.origin = origin;
-    place_.stride = stride;
-  }
+  // Makes it another line of the same operand.
+  void rebase(std::int64_t origin, std::int64_t stride) { origin_ = origin, stride_ = stride; }
 
   // Only for an array.
   [[nodiscard]] std::byte* address(std::int64_t index) const {
-    return const_cast<std::byte*>(static_cast<const std::byte*>(place_.data)) +
-           offset(index) * width_;
+    return first_ + offset(index) * width_;
   }
 
  protected:
-  number_access(const kernel_table& table, const Place& place, bool is_array, int from, int to)
-      : place_(place),
-        is_array_(is_array),
-        width_(table.of(place.type).width),
-        convert_(from == to ? nullptr : table.of(from).convert_to[static_cast<std::size_t>(to)]),
+  number_access(const kernel_table& table, const operand& given, element_type from, element_type to)
+      : given_(&given),
+        is_array_(given.move == nullptr && given.shape == nullptr),
+        first_(is_array_ ? given.address() : nullptr),
+        stride_(given.stride),
+        width_(given.type.width),
+        convert_(table.converter_for(from, to)),
         lines_(table.lines) {}
 
   [[nodiscard]] const move_kernels& moves() const {
-    return *lines_->moves[static_cast<std::size_t>(place_.type)];
+    return *entry(lines_->moves, given_->type.index);
   }
 
-  Place place_;
+  const operand* given_;
   bool is_array_;
+  std::byte* first_;
+  std::int64_t origin_ = 0;
+  std::int64_t stride_;
   std::int64_t width_;
-  convert_kernel convert_;
+  converter convert_;
   const line_kernel_table* lines_;
 };
 
-class number_reader : public number_access<number_source> {
+class number_reader : public number_access {
  public:
-  number_reader(const kernel_table& table, const number_source& source, int wanted_type)
-      : number_access(table, source, source.read == nullptr, source.type, wanted_type) {}
+  number_reader(const kernel_table& table, const operand& in, element_type wanted)
+      : number_access(table, in, in.type, wanted), result_width_(wanted.width) {}
 
-  // At most a piece. Returns where the numbers are: in the source if direct, else in `spare`.
+  [[nodiscard]] std::int64_t result_width() const { return result_width_; }
+
+  // At most a chunk. Returns where the numbers are: in the source if direct, else in `spare`.
   const std::byte* read(std::int64_t begin, std::int64_t count, std::byte* spare) const {
     if (direct()) return address(begin);
     copy(begin, count, spare);
     return spare;
   }
 
-  // At most a piece.
+  // At most a chunk.
   void copy(std::int64_t begin, std::int64_t count, std::byte* to) const {
     if (convert_ == nullptr) return fetch(begin, count, to);
     if (is_array_ && stride() == 1) return convert_(address(begin), to, count);
-    piece_buffer raw;
+    chunk_buffer raw;
     fetch(begin, count, raw.bytes.data());
     convert_(raw.bytes.data(), to, count);
   }
@@ -106,7 +97,7 @@ class number_reader : public number_access<number_source> {
     if (!is_array_ || magnitude(stride()) * width_ > cache_line) return;
     const auto step = static_cast<std::uintptr_t>(stride() < 0 ? -cache_line : cache_line);
     std::uintptr_t at =
-        reinterpret_cast<std::uintptr_t>(place_.data) +
+        reinterpret_cast<std::uintptr_t>(first_) +
         static_cast<std::uintptr_t>(offset(begin)) * static_cast<std::uintptr_t>(width_);
     for (std::int64_t left = count * magnitude(stride()) * width_; left > 0;
          left -= cache_line, at += step) {
@@ -116,30 +107,32 @@ class number_reader : public number_access<number_source> {
 
  private:
   void fetch(std::int64_t begin, std::int64_t count, std::byte* to) const {
-    if (!is_array_) return place_.read(place_.data, offset(begin), stride(), count, to);
+    if (!is_array_) return read_host(*given_, offset(begin), stride(), count, to);
     if (stride() != 1) return moves().gather(address(begin), stride(), to, count);
     std::memcpy(to, address(begin), static_cast<std::size_t>(count * width_));
   }
+
+  std::int64_t result_width_;
 };
 
-class number_writer : public number_access<number_sink> {
+class number_writer : public number_access {
  public:
-  number_writer(const kernel_table& table, const number_sink& sink, int given_type)
-      : number_access(table, sink, sink.write == nullptr, given_type, sink.type) {}
+  number_writer(const kernel_table& table, const operand& out, element_type results)
+      : number_access(table, out, results, out.type) {}
 
-  // At most a piece.
+  // At most a chunk.
   void write(std::int64_t begin, std::int64_t count, const std::byte* numbers) const {
     if (convert_ == nullptr) return put(begin, count, numbers);
     if (is_array_ && stride() == 1) return convert_(numbers, address(begin), count);
-    piece_buffer converted;
+    chunk_buffer converted;
     convert_(numbers, converted.bytes.data(), count);
     put(begin, count, converted.bytes.data());
   }
 
-  // Whole cache lines of an array with stride 1 or -1, at most a piece, past the cache.
+  // Whole cache lines of an array with stride 1 or -1, at most a chunk, past the cache.
   void stream(std::int64_t begin, std::int64_t count, const std::byte* numbers) const {
     if (stride() == 1) return lines_->stream_lines(numbers, address(begin), count * width_);
-    piece_buffer reversed;
+    chunk_buffer reversed;
     moves().gather(numbers + (count - 1) * width_, -1, reversed.bytes.data(), count);
     lines_->stream_lines(reversed.bytes.data(), address(begin + count - 1), count * width_);
   }
@@ -154,7 +147,7 @@ class number_writer : public number_access<number_sink> {
 
  private:
   void put(std::int64_t begin, std::int64_t count, const std::byte* numbers) const {
-    if (!is_array_) return place_.write(place_.data, offset(begin), stride(), count, numbers);
+    if (!is_array_) return write_host(*given_, offset(begin), stride(), count, numbers);
     if (stride() != 1) return moves().scatter(numbers, address(begin), stride(), count);
     std::memcpy(address(begin), numbers, static_cast<std::size_t>(count * width_));
   }
@@ -166,8 +159,8 @@ void reduce_stretch(const kernel_set<Carry>& kernels, const number_reader& in, s
                     std::int64_t count, Carry& before) {
   if (count == 0) return;
   if (in.direct()) return kernels.reduce(in.address(begin), count, before);
-  piece_buffer spare;
-  for_each_piece(begin, count, piece_size, before, [&](std::int64_t at, std::int64_t length) {
+  chunk_buffer spare;
+  for_each_chunk(begin, count, chunk_size, before, [&](std::int64_t at, std::int64_t length) {
     kernels.reduce(in.read(at, length, spare.bytes.data()), length, before);
   });
 }

@@ -27,6 +27,22 @@ endfunction()
 upsweep_c_program(c_interface_test interface_test.c upsweep::c)
 upsweep_c_test(interface c_interface_test)
 
+add_executable(conformance_c conformance.cpp)
+target_link_libraries(conformance_c PRIVATE upsweep_conformance_c upsweep::c)
+upsweep_warnings(conformance_c)
+add_dependencies(c_tests conformance_c)
+upsweep_c_test(conformance.cpu conformance_c cpu 2)
+upsweep_c_test(conformance.serial conformance_c serial 3 pinned/ accumulator/ refusal/ pieces/ segments/ search/)
+upsweep_c_test(conformance.opencl conformance_c opencl 3 pinned/ refusal/ pieces/float "axes/float plus"
+  "segments/float plus")
+upsweep_c_test(conformance.gpu conformance_c gpu 1)
+upsweep_c_test(conformance.cpu.large conformance_c cpu 1 large/ huge/)
+upsweep_c_test(conformance.serial.whole conformance_c serial 3)
+upsweep_c_test(conformance.opencl.whole conformance_c opencl 3)
+set_tests_properties(c.conformance.cpu.large PROPERTIES RESOURCE_LOCK memory LABELS exhaustive)
+set_tests_properties(c.conformance.serial.whole c.conformance.opencl.whole PROPERTIES LABELS slow)
+
+# The suite names its types when it is compiled. This draws every mix of them at run time.
 upsweep_c_program(c_sweep_test sweep_test.c upsweep::c)
 upsweep_c_test(sweep.cpu c_sweep_test cpu 20000)
 upsweep_c_test(sweep.serial c_sweep_test serial 5000)
@@ -52,23 +68,29 @@ endif()
 # The gpu driver on the emulator. It takes minutes to compile, so it is built only by name.
 find_package(Boost CONFIG QUIET COMPONENTS context)
 find_package(GTest CONFIG QUIET)
-if(Boost_FOUND AND GTest_FOUND AND NOT UPSWEEP_C_CUDA)
+if(TARGET Boost::context AND GTest_FOUND AND NOT UPSWEEP_C_CUDA)
   set(source ${PROJECT_SOURCE_DIR}/bindings/c/src)
-  set(kernels ${source}/gpu/driver.cu ${source}/gpu/kernels.cu)
+  set(kernels ${PROJECT_SOURCE_DIR}/src/cuda/driver.cu ${PROJECT_SOURCE_DIR}/src/cuda/kernels.cu)
   set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
-  add_executable(c_emulated_test EXCLUDE_FROM_ALL sweep_test.c emulated_memory.cpp ${kernels}
-    ${source}/upsweep.cpp
-    "$<FILTER:$<TARGET_OBJECTS:upsweep_c_objects>,EXCLUDE,/src/(opencl/|upsweep[.])>")
-  target_compile_definitions(c_emulated_test PRIVATE UPSWEEP_C_HAS_GPU EMULATED_MEMORY
-    UPSWEEP_VERSION="${PROJECT_VERSION}")
-  target_include_directories(c_emulated_test PRIVATE ${source}/../include)
-  target_compile_options(c_emulated_test PRIVATE -O0)
-  target_link_libraries(c_emulated_test PRIVATE gpu_emulator upsweep::upsweep)
-  upsweep_warnings(c_emulated_test)
-  upsweep_c_test(sweep.gpu_emulated sh -c "test -x \"$0\" && exec \"$0\" gpu 3000
-    echo 'skipped c.sweep.gpu_emulated: build c_emulated_test first' && exit 77"
-    $<TARGET_FILE:c_emulated_test>)
-  set_tests_properties(c.sweep.gpu_emulated PROPERTIES LABELS slow)
+  add_library(c_emulated STATIC EXCLUDE_FROM_ALL ${kernels} ${source}/translate.cpp
+    "$<FILTER:$<TARGET_OBJECTS:upsweep_c_objects>,EXCLUDE,/(loader|translate)[.]>")
+  target_compile_definitions(c_emulated PRIVATE UPSWEEP_C_HAS_GPU)
+  target_include_directories(c_emulated PUBLIC ${source}/../include PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_compile_options(c_emulated PRIVATE -O0)
+  target_link_libraries(c_emulated PUBLIC gpu_emulator upsweep::upsweep)
+  upsweep_warnings(c_emulated)
+  add_executable(c_sweep_emulated EXCLUDE_FROM_ALL sweep_test.c emulated_memory.cpp)
+  target_compile_definitions(c_sweep_emulated PRIVATE EMULATED_MEMORY)
+  target_link_libraries(c_sweep_emulated PRIVATE c_emulated)
+  add_executable(c_conformance_emulated EXCLUDE_FROM_ALL conformance.cpp)
+  target_link_libraries(c_conformance_emulated PRIVATE upsweep_conformance_c c_emulated)
+  foreach(test "sweep;3000" "conformance;3")
+    list(POP_FRONT test name)
+    upsweep_c_test(${name}.gpu_emulated sh -c "test -x \"$0\" && exec \"$0\" gpu ${test}
+      echo 'skipped c.${name}.gpu_emulated: ./dev c-gpu builds it' && exit 77"
+      $<TARGET_FILE:c_${name}_emulated>)
+    set_tests_properties(c.${name}.gpu_emulated PROPERTIES LABELS slow)
+  endforeach()
 else()
   upsweep_c_skipped_test(sweep.gpu_emulated "it needs Boost.Context, GoogleTest and no CUDA")
 endif()

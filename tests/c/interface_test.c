@@ -1,44 +1,6 @@
-/* Pinned bits, known faults, scanners and bad input. */
+/* What only C can get wrong. The conformance suite has the rest. */
 
-#include "pinned.h"
-
-static void test_pinned_bits(upsweep_backend backend) {
-  static float floats[pinned_length];
-  static double doubles[pinned_length];
-  for (int i = 0; i < pinned_length; ++i) {
-    floats[i] = (float)pinned_input(i, 24);
-    doubles[i] = pinned_input(i, 53);
-  }
-  upsweep_call call = UPSWEEP_CALL_INIT;
-  call.backend = backend;
-  call.in = call.out = LINE(floats, UPSWEEP_FLOAT32, pinned_length);
-  CHECK(upsweep_run(&call) == UPSWEEP_OK && are_pinned_floats(floats));
-  call.in = call.out = LINE(doubles, UPSWEEP_FLOAT64, pinned_length);
-  CHECK(upsweep_run(&call) == UPSWEEP_OK && are_pinned_doubles(doubles));
-}
-
-/* One element with stride 0 stands for all. */
-static void test_accumulators_and_long_lines(void) {
-  uint8_t one = 1;
-  uint16_t half_one = 0x3C00;
-  uint64_t count = 0;
-  uint16_t half_count = 0;
-  int64_t length = 5000000;
-  upsweep_call call = UPSWEEP_CALL_INIT;
-  call.algorithm = UPSWEEP_REDUCE;
-  call.in = (upsweep_array){&one, UPSWEEP_UINT8, 1, &length, (int64_t[]){0}, 0, 0};
-  call.out = LINE(&count, UPSWEEP_UINT64, 1);
-  CHECK(upsweep_run(&call) == UPSWEEP_OK && count == 5000000);
-  call.accumulator = UPSWEEP_UINT8;
-  CHECK(upsweep_run(&call) == UPSWEEP_OK && count == 5000000 % 256);
-
-  length = 4096;
-  call.accumulator = UPSWEEP_NO_TYPE;
-  call.in.data = &half_one;
-  call.out.data = &half_count;
-  call.in.type = call.out.type = UPSWEEP_FLOAT16;
-  CHECK(upsweep_run(&call) == UPSWEEP_OK && half_count == 0x6C00);
-}
+#include "check.h"
 
 static int32_t input[6] = {1, 2, 3, 4, 5, 6};
 static int32_t output[8];
@@ -71,27 +33,16 @@ static int is_refused(const upsweep_call* call, const char* words) {
 static void test_bad_calls(void) {
   const double half = 0.5;
   CHECK(is_refused(NULL, "call is null"));
-  REFUSED("UPSWEEP_CALL_INIT", c.size = 0);
   REFUSED("algorithm is 6", c.algorithm = (upsweep_algorithm)6);
   REFUSED("algorithm is -1", c.algorithm = (upsweep_algorithm)-1);
   REFUSED("op is 1000", c.op = (upsweep_op)1000);
   REFUSED("lines is -5", c.lines = (upsweep_lines)-5);
   REFUSED("backend is 4", c.backend = (upsweep_backend)4);
   REFUSED("threads is -1", c.threads = -1);
-  REFUSED("axis is 1", c.lines = UPSWEEP_ALONG_AXIS, c.axis = 1);
   REFUSED("not for scans", c.lines = UPSWEEP_WHOLE);
   REFUSED("reverse", c.lines = UPSWEEP_BY_KEYS, c.marks = c.in, c.reverse = 1);
   REFUSED("plain sum", c.algorithm = UPSWEEP_OFFSETS, c.op = UPSWEEP_MAXIMUM);
   REFUSED("no init", c.algorithm = UPSWEEP_ARGMAX, c.init = &half);
-
-  struct {
-    upsweep_call known;
-    uint64_t newer;
-  } later = {valid_call(), 0};
-  later.known.size = sizeof later;
-  CHECK(upsweep_run(&later.known) == UPSWEEP_OK && output[5] == 21);
-  later.newer = 1;
-  CHECK(is_refused(&later.known, "newer than this library"));
 }
 
 static void test_bad_types(void) {
@@ -127,16 +78,10 @@ static void test_bad_arrays(void) {
   REFUSED("overflows", c.in.offset = INT64_MAX);
   REFUSED("not aligned for int32", c.out.data = (char*)output + 1);
   REFUSED("only opencl", c.in.in_buffer = 1);
-  REFUSED("in has 6 elements and out has 5", c.out.shape = (int64_t[]){5});
-  REFUSED("one more", c.algorithm = UPSWEEP_OFFSETS);
-  REFUSED("must have shape {2, 3}", c.in.rank = 2, c.in.shape = (int64_t[]){2, 3});
   REFUSED("one element", c.algorithm = UPSWEEP_REDUCE, c.lines = UPSWEEP_WHOLE);
-  REFUSED("overlaps itself", c.out.strides = (int64_t[]){0});
   REFUSED("overlaps in", c.in.data = output, c.in.offset = 1);
-  REFUSED("overlaps in", c.in.data = output, c.in.type = UPSWEEP_INT16);
   REFUSED("overlaps in", c.algorithm = UPSWEEP_REDUCE, c.lines = UPSWEEP_WHOLE, c.in.data = output,
           c.out.rank = 0);
-  REFUSED("in is empty", c.algorithm = UPSWEEP_ARGMAX, c.in.shape = (int64_t[]){0}, c.out.rank = 0);
 }
 
 static void test_bad_segments(void) {
@@ -144,16 +89,11 @@ static void test_bad_segments(void) {
   const upsweep_array falling = LINE(offsets, UPSWEEP_INT16, 4);
   const upsweep_array whole = {offsets, UPSWEEP_INT16, 1, (int64_t[]){2}, (int64_t[]){3}, 0, 0};
   REFUSED("marks has type 0", c.lines = UPSWEEP_BY_FLAGS);
-  REFUSED("by_flags has 4", c.lines = UPSWEEP_BY_FLAGS, c.marks = falling);
-  REFUSED("overlaps by_keys", c.lines = UPSWEEP_BY_KEYS, c.marks = c.out);
   REFUSED("must not decrease", c.lines = UPSWEEP_BY_OFFSETS, c.marks = falling);
   REFUSED("from 0 to 4", c.lines = UPSWEEP_BY_OFFSETS, c.marks = LINE(offsets, UPSWEEP_INT16, 2));
-  REFUSED("is empty", c.lines = UPSWEEP_BY_OFFSETS, c.marks = LINE(NULL, UPSWEEP_INT16, 0));
   REFUSED("integers", c.lines = UPSWEEP_BY_OFFSETS, c.marks = LINE(offsets, UPSWEEP_FLOAT16, 2));
   REFUSED("one dimension", c.lines = UPSWEEP_BY_OFFSETS, c.marks = whole, c.marks.rank = 0);
   REFUSED("how many", c.algorithm = UPSWEEP_REDUCE, c.lines = UPSWEEP_BY_KEYS, c.marks = c.in);
-  REFUSED("1 segments", c.algorithm = UPSWEEP_REDUCE, c.lines = UPSWEEP_BY_OFFSETS,
-          c.marks = whole);
   REFUSED("signed indices", c.algorithm = UPSWEEP_ARGMAX, c.lines = UPSWEEP_BY_OFFSETS,
           c.marks = whole, c.out = LINE(output, UPSWEEP_UINT32, 1));
 }
@@ -183,35 +123,6 @@ static void test_a_scanner_outlives_refusals(void) {
   upsweep_scanner_destroy(NULL);
 }
 
-/* Built programs, and bindings that copy the layout, depend on these. */
-#define LIES_AT(type, member, offset) \
-  CHECK(sizeof(void*) != 8 || offsetof(type, member) == (offset))
-
-static void test_the_layout_never_changes(void) {
-  LIES_AT(upsweep_array, type, 8);
-  LIES_AT(upsweep_array, rank, 12);
-  LIES_AT(upsweep_array, shape, 16);
-  LIES_AT(upsweep_array, strides, 24);
-  LIES_AT(upsweep_array, offset, 32);
-  LIES_AT(upsweep_array, in_buffer, 40);
-  LIES_AT(upsweep_call, algorithm, 8);
-  LIES_AT(upsweep_call, op, 12);
-  LIES_AT(upsweep_call, in, 16);
-  LIES_AT(upsweep_call, out, 64);
-  LIES_AT(upsweep_call, accumulator, 112);
-  LIES_AT(upsweep_call, init_type, 116);
-  LIES_AT(upsweep_call, init, 120);
-  LIES_AT(upsweep_call, lines, 128);
-  LIES_AT(upsweep_call, axis, 132);
-  LIES_AT(upsweep_call, reverse, 136);
-  LIES_AT(upsweep_call, wait, 140);
-  LIES_AT(upsweep_call, marks, 144);
-  LIES_AT(upsweep_call, backend, 192);
-  LIES_AT(upsweep_call, threads, 196);
-  LIES_AT(upsweep_call, queue, 200);
-  LIES_AT(upsweep_call, scanner, 208);
-}
-
 static void test_descriptions(void) {
   const char* text = NULL;
   CHECK(upsweep_version()[0] != 0);
@@ -227,15 +138,11 @@ static void test_descriptions(void) {
 
 int main(void) {
   CHECK(upsweep_error_message()[0] == 0);
-  test_pinned_bits(UPSWEEP_CPU);
-  test_pinned_bits(UPSWEEP_SERIAL);
-  test_accumulators_and_long_lines();
   test_bad_calls();
   test_bad_types();
   test_bad_arrays();
   test_bad_segments();
   test_a_scanner_outlives_refusals();
-  test_the_layout_never_changes();
   test_descriptions();
   return 0;
 }

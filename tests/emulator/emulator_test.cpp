@@ -48,20 +48,20 @@ class Emulator : public testing::Test {
     const subject place(tuned<TileBytes>{on.where}, on);
     try {
       check_segments<float_sums, true>(place, cut_by_flags(20'000, 30, roll));
-      check_axis<float_sums>(place, axis_job::plain({700, 13}, {1}, roll));
-      check_axis<float_sums>(place, axis_job::plain({1300, 33}, {0}, roll));
-      check_axis<float_sums>(place, axis_job::plain({n, 3}, {0}, roll));
-      check_segments<float_sums, true>(place, segment_job(2 * n, 1000, true, roll));
+      check_axis<float_sums>(place, axis_trial::plain({700, 13}, {1}, roll));
+      check_axis<float_sums>(place, axis_trial::plain({1300, 33}, {0}, roll));
+      check_axis<float_sums>(place, axis_trial::plain({n, 3}, {0}, roll));
+      check_segments<float_sums, true>(place, segment_trial(2 * n, 1000, true, roll));
     } catch (const std::runtime_error& fault) {
       return fault.what();
     }
     return "";
   }
 
-  static segment_job cut_by_flags(std::int64_t n, std::int64_t mean, dice& roll) {
-    segment_job job(n, mean, false, roll);
-    job.marks = 1;
-    return job;
+  static segment_trial cut_by_flags(std::int64_t n, std::int64_t mean, dice& roll) {
+    segment_trial trial(n, mean, false, roll);
+    trial.marks = 1;
+    return trial;
   }
 
   owned_stream stream;
@@ -343,10 +343,10 @@ TEST_F(Emulator, TakesTheCompilersOwnHalves) {
 template <std::size_t Element, std::size_t... State>
 constexpr bool fits = ([] {
   using namespace upsweep::detail;
-  using work = device::job<strided<const fingerprint<Element>>, fingerprint<Element>,
-                           plain_arithmetic<fingerprint<State>, mix_fingerprints, true>>;
-  using lines = device::lines_kernel<work, device::writes::scans, platform::tile_bytes>;
-  using cuts = device::segments_kernel<work, device::no_setup, platform::tile_bytes>;
+  using pass = simt::typed_pass<strided<const fingerprint<Element>>, fingerprint<Element>,
+                                plain_arithmetic<fingerprint<State>, mix_fingerprints, true>>;
+  using lines = simt::lines_kernel<pass, simt::writes::scans, platform::tile_bytes>;
+  using cuts = simt::segments_kernel<pass, simt::no_setup, platform::tile_bytes>;
   return std::max(sizeof(typename lines::shared_memory), sizeof(typename cuts::shared_memory)) <=
          emulator::max_shared_bytes;
 }() && ...);

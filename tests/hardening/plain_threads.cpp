@@ -1,11 +1,11 @@
-// Takes the place of src/threads.cpp under ThreadSanitizer, which cannot see inside a packaged
+// Takes the place of src/cpu/threads.cpp under ThreadSanitizer, which cannot see inside a packaged
 // oneTBB. It also orders nothing but starts and joins, so the relay must order the rest.
 
 #include <algorithm>
 #include <thread>
 #include <vector>
 
-#include "src/threads.hpp"
+#include "src/cpu/threads.hpp"
 
 namespace upsweep::detail {
 

@@ -44,7 +44,7 @@ inline std::vector<std::int64_t> next_edges(std::int64_t n) {
 
 template <class Sequence>
 Sequence part_of(Sequence whole, std::int64_t begin, std::int64_t end) {
-  detail::aim(whole, begin < end ? begin * whole.stride : 0, {end - begin, whole.stride});
+  detail::rebase(whole, begin < end ? begin * whole.stride : 0, {end - begin, whole.stride});
   return whole;
 }
 

@@ -34,8 +34,10 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_sources(conformance_opencl PRIVATE keep_buffers.cpp)
   target_link_libraries(conformance_opencl PRIVATE ${CMAKE_DL_LIBS})
 endif()
-upsweep_opencl_test(conformance.opencl conformance_opencl --thin=2)
-set_tests_properties(conformance.opencl PROPERTIES COST 1000)
+# Nearly every case costs a build of its kernels, so `./dev test` takes what C cannot reach.
+upsweep_opencl_test(conformance.opencl conformance_opencl --thin=3 pinned/ mapped/ "user/grouping of 24")
+upsweep_opencl_test(conformance.opencl.whole conformance_opencl --thin=2)
+set_tests_properties(conformance.opencl.whole PROPERTIES LABELS slow COST 1000)
 
 # The kernels for GPUs, and pieces far smaller than any device needs. One type of each kind will do,
 # since every further one costs a build.

@@ -11,7 +11,7 @@
 
 #include "conformance/runners.hpp"
 #include "conformance/selection.hpp"
-#include "upsweep/backend/opencl/limits.hpp"
+#include "src/device/opencl/limits.hpp"
 #include "upsweep/opencl.hpp"
 
 int main(int argc, char** argv) try {

@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "src/opencl/runtime.hpp"
+#include "src/device/opencl/runtime.hpp"
 
 extern "C" cl_int clReleaseMemObject(cl_mem memobj) {
   static const bool keep =

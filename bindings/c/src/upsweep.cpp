@@ -3,11 +3,9 @@
 #include <cstdio>
 #include <new>
 
-#include "front_door.hpp"
-#include "scanner.hpp"
-#include "upsweep/core/errors.hpp"
+#include "translate.hpp"
 
-namespace upsweep::detail::erased {
+namespace upsweep::detail {
 namespace {
 
 // Of fixed size, so that reporting a failure cannot fail.
@@ -36,71 +34,30 @@ upsweep_status status_of(const Body& body) {
   }
 }
 
-const driver& driver_for(const char* call, upsweep_backend backend) {
-  switch (backend) {
-    case UPSWEEP_CPU:
-      return cpu_driver;
-    case UPSWEEP_SERIAL:
-      return serial_driver;
-    case UPSWEEP_GPU:
-#ifdef UPSWEEP_C_HAS_GPU
-      return gpu_driver();
-#else
-      throw unavailable("upsweep::gpu: not built; configure with -DUPSWEEP_C_CUDA=ON");
-#endif
-    case UPSWEEP_OPENCL:
-#ifdef UPSWEEP_C_HAS_OPENCL
-      return opencl_driver;
-#else
-      throw unavailable("upsweep::opencl: not built; configure with OpenCL's headers installed");
-#endif
-  }
-  refuse(call, "backend is ", static_cast<int>(backend), ", which names no back end");
-}
-
-static_assert(sizeof(void*) != 8 || sizeof(upsweep_call) == 216,
-              "programs built with 216 bytes must still run: take the members they lack as 0, and "
-              "add no padding, which C leaves unset and earlier libraries read");
-
-// A program built with a later header may run here, as long as it sets nothing new.
-void check_size(const upsweep_call* call) {
-  constexpr std::size_t most = 4096;
-  if (call == nullptr) refuse("run", "call is null");
-  if (call->size < sizeof(upsweep_call) || call->size > most)
-    refuse("run", "call.size is ", call->size, "; start from UPSWEEP_CALL_INIT");
-  const auto* bytes = reinterpret_cast<const std::byte*>(call);
-  if (std::any_of(bytes + sizeof(upsweep_call), bytes + call->size,
-                  [](std::byte each) { return each != std::byte{0}; })) {
-    refuse("run", "the call sets a member that is newer than this library, " UPSWEEP_VERSION);
-  }
-}
-
 }  // namespace
-}  // namespace upsweep::detail::erased
+}  // namespace upsweep::detail
 
-namespace erased = upsweep::detail::erased;
+namespace detail = upsweep::detail;
 
 upsweep_status upsweep_run(const upsweep_call* call) {
-  return erased::status_of([&] {
-    erased::check_size(call);
-    erased::run_call(*call, erased::driver_for("run", call->backend));
+  return detail::status_of([&] {
+    if (call == nullptr) detail::refuse("run", "call is null");
+    detail::translate_and_run(*call);
   });
 }
 
-const char* upsweep_error_message() { return erased::error_message.data(); }
+const char* upsweep_error_message() { return detail::error_message.data(); }
 
 upsweep_scanner* upsweep_scanner_create() { return new (std::nothrow) upsweep_scanner; }
 
 void upsweep_scanner_destroy(upsweep_scanner* scanner) { delete scanner; }
 
 upsweep_status upsweep_describe(upsweep_backend backend, const char** text) {
-  return erased::status_of([&] {
-    if (text == nullptr) upsweep::detail::refuse("describe", "text is null");
+  return detail::status_of([&] {
+    if (text == nullptr) detail::refuse("describe", "text is null");
     *text = "";
-    const erased::driver& on = erased::driver_for("describe", backend);
-    if (on.open != nullptr) on.open(nullptr);
     thread_local std::string description;
-    description = on.describe();
+    description = detail::driver_for("describe", backend).describe(nullptr);
     *text = description.c_str();
   });
 }

@@ -21,7 +21,6 @@ Base.@kwdef struct CArray
 end
 
 Base.@kwdef struct CCall
-    size::Csize_t = sizeof(CCall)
     algorithm::Algorithm
     op::Int32
     input::CArray
@@ -49,16 +48,26 @@ Base.showerror(io::IO, error::BackendError) = print(io, "BackendError: ", error.
 
 const handle = Ref(C_NULL)
 
+# The structs above are those of one release.
+function check_release(version::AbstractString)
+    found, wanted = VersionNumber(version), pkgversion(@__MODULE__)
+    (found.major, found.minor) == (wanted.major, wanted.minor) ||
+        error("Upsweep $wanted needs the C library of the same release, and found $found.")
+    return
+end
+
 # On first use, so that packages which depend on this one precompile without the library.
 function library_function(name::Symbol)
     if handle[] == C_NULL
         file = get(ENV, "UPSWEEP_LIBRARY", "libupsweep_c")
-        handle[] = try
+        library = try
             Libdl.dlopen(file)
         catch cause
             error("Upsweep needs its C library. Install it, or set UPSWEEP_LIBRARY to its path.\n",
                   sprint(showerror, cause))
         end
+        check_release(unsafe_string(ccall(Libdl.dlsym(library, :upsweep_version), Cstring, ())))
+        handle[] = library
     end
     return Libdl.dlsym(handle[], name)
 end

@@ -15,7 +15,7 @@ UPSWEEP_INLINE int checked_axis(const char* call, along lines, int rank) {
 
 template <class Sequence>
 UPSWEEP_INLINE void reverse_line(Sequence& line) {
-  if (line.size > 1) detail::aim(line, (line.size - 1) * line.stride, {line.size, -line.stride});
+  if (line.size > 1) detail::rebase(line, (line.size - 1) * line.stride, {line.size, -line.stride});
 }
 
 // The lines along an axis, as a back end takes them.
@@ -29,17 +29,14 @@ struct axis_lines {
 
 enum class line_result : std::uint8_t { line, element };
 
-template <line_result Result, class Where, class Input, class Output>
-auto checked_lines(const char* call, const Where& where, Input& input, Output& output,
-                   along lines) {
-  auto in = detail::input_sequence<on_device<Where>>(input);
-  auto out = detail::output_sequence<on_device<Where>>(output);
-  const layout in_array = detail::layout_of(input, in);
-  const layout out_array = detail::layout_of(output, out);
+// `in` and `out` are any lines of their arrays that start at the first element.
+template <class In, class Out>
+axis_lines<In, Out> lines_along(const char* call, In in, const layout& in_array, Out out,
+                                const layout& out_array, along lines, line_result result) {
   const int axis = checked_axis(call, lines, in_array.rank);
   const layout in_rest = without_axis(in_array, axis);
 
-  constexpr bool whole_lines = Result == line_result::line;
+  const bool whole_lines = result == line_result::line;
   const layout& wanted = whole_lines ? in_array : in_rest;
   const bool is_single = wanted.rank == 0 && same_shape(out_array, line_layout(1, 1));
   if (!same_shape(out_array, wanted) && !is_single) {
@@ -56,19 +53,28 @@ auto checked_lines(const char* call, const Where& where, Input& input, Output& o
     // Empty lines have no memory to step through.
     for (int k = 0; in_array.count() == 0 && k < stepped.rank; ++k) stepped.axes[k].stride = 0;
     batch = batch_of(stepped, whole_lines ? without_axis(out_array, axis) : out_array, first);
-    detail::aim(in, first.in, in_array.axes[axis]);
-    detail::aim(out, first.out, whole_lines ? out_array.axes[axis] : dimension{1, 1});
+    detail::rebase(in, first.in, in_array.axes[axis]);
+    detail::rebase(out, first.out, whole_lines ? out_array.axes[axis] : dimension{1, 1});
     if (lines.reverse) {
       detail::reverse_line(in);
       detail::reverse_line(out);
     }
   } else {
-    detail::aim(in, 0, {0, 1});
-    detail::aim(out, 0, {0, 1});
+    detail::rebase(in, 0, {0, 1});
+    detail::rebase(out, 0, {0, 1});
   }
-  detail::check_reach(call, where, in, out);
-  return axis_lines<decltype(in), decltype(out)>{std::move(in), std::move(out), batch,
-                                                 in_rest.count()};
+  return {std::move(in), std::move(out), batch, in_rest.count()};
+}
+
+template <line_result Result, class Where, class Input, class Output>
+auto checked_lines(const char* call, const Where& where, Input& input, Output& output,
+                   along lines) {
+  const auto in = detail::input_sequence<on_device<Where>>(input);
+  const auto out = detail::output_sequence<on_device<Where>>(output);
+  auto all = detail::lines_along(call, in, detail::layout_of(input, in), out,
+                                 detail::layout_of(output, out), lines, Result);
+  detail::check_reach(call, where, all.in, all.out);
+  return all;
 }
 
 // The length of the lines along an axis, whether or not there are any.
@@ -85,7 +91,7 @@ auto with_whole_array(const char* call, const Where& where, Input& input, const 
   if constexpr (!one_dimensional<Input>) {
     const layout given = detail::layout_of(input, in);
     const layout array = merged(AnyOrder ? in_memory_order(given) : given);
-    detail::aim(in, 0, array.axes[array.rank - 1]);
+    detail::rebase(in, 0, array.axes[array.rank - 1]);
     if (array.rank > 1) {
       const auto whole = detail::flatten(in, array);
       backend<Where>::check(call, where, "in", whole);

@@ -28,7 +28,7 @@ constexpr void check_types() {
   static_assert(std::invocable<op&, const Accumulator&, const Accumulator&>,
                 "upsweep: op must take two accumulator values; the order is (in, out, op, init)");
   static_assert(operator_applies<op, Accumulator>,
-                "upsweep: bit_and, bit_or and bit_xor need an integer accumulator");
+                "upsweep: bit_and and the other operators on integers need an integer accumulator");
   if constexpr (extremum_operator<op> && integer<Accumulator> && number<promoted<In>>) {
     static_assert(holds_every<Accumulator, In>,
                   "upsweep: minimum and maximum need an accumulator that holds every input; name "
@@ -45,11 +45,11 @@ constexpr void check_output_type() {
                 "upsweep: the accumulator does not convert to the output's type");
 }
 
-inline const char* overlap_words(sharing shared) {
-  return shared == sharing::undecided ? "cannot be shown not to overlap" : "overlaps";
+inline const char* overlap_words(overlap shared) {
+  return shared == overlap::undecided ? "cannot be shown not to overlap" : "overlaps";
 }
 
-[[noreturn, gnu::cold]] inline void refuse_overlap(const char* call, sharing shared,
+[[noreturn, gnu::cold]] inline void refuse_overlap(const char* call, overlap shared,
                                                    const layout& in, const layout& out) {
   refuse(call, "out (shape ", shape_text(out), ") ", overlap_words(shared), " in (shape ",
          shape_text(in), "); pass separate memory, or for a scan the very same elements");
@@ -59,8 +59,8 @@ inline const char* overlap_words(sharing shared) {
 template <class In, class Out>
 UPSWEEP_INLINE void check_memory(const char* call, const In& in, const Out& out) {
   if (out.stride == 0) refuse(call, "out overlaps itself: ", out.size, " elements, stride 0");
-  const sharing shared = detail::sharing_between(in, out);
-  if (shared == sharing::partial || shared == sharing::undecided) {
+  const overlap shared = detail::overlap_between(in, out);
+  if (shared == overlap::partial || shared == overlap::undecided) {
     refuse_overlap(call, shared, line_layout(in.size, in.stride),
                    line_layout(out.size, out.stride));
   }
@@ -69,14 +69,14 @@ UPSWEEP_INLINE void check_memory(const char* call, const In& in, const Out& out)
 template <class In, class Out>
 void check_memory(const char* call, const In& in, const layout& in_array, const Out& out,
                   const layout& out_array) {
-  if (const sharing shared = sharing_within(out_array); shared != sharing::none) {
+  if (const overlap shared = overlap_within(out_array); shared != overlap::none) {
     layout strides;
     for (const dimension& axis : out_array) strides.append({axis.stride, 0});
     refuse(call, "out ", overlap_words(shared), " itself: shape ", shape_text(out_array),
            ", strides ", shape_text(strides));
   }
-  const sharing shared = detail::sharing_between(in, in_array, out, out_array);
-  if (shared == sharing::partial || shared == sharing::undecided) {
+  const overlap shared = detail::overlap_between(in, in_array, out, out_array);
+  if (shared == overlap::partial || shared == overlap::undecided) {
     refuse_overlap(call, shared, in_array, out_array);
   }
 }
@@ -97,6 +97,16 @@ struct line_pair {
   Out out;
 };
 
+template <class In, class Out>
+UPSWEEP_INLINE void check_line_pair(const char* call, const In& in, const Out& out,
+                                    bool with_total) {
+  if (out.size - (with_total ? 1 : 0) != in.size) {
+    refuse(call, "in has ", in.size, " elements and out has ", out.size,
+           with_total ? "; out must have one more, for the total" : "; they must be equal");
+  }
+  detail::check_memory(call, in, out);
+}
+
 // For scans whose input and output are each one line.
 template <bool WithTotal, class Where, class Input, class Output>
 UPSWEEP_INLINE auto checked_line(const char* call, const Where& where, Input& input,
@@ -105,13 +115,16 @@ UPSWEEP_INLINE auto checked_line(const char* call, const Where& where, Input& in
   auto out = detail::output_sequence<on_device<Where>>(output);
   detail::check_one_dimension(call, "in", input, in);
   detail::check_one_dimension(call, "out", output, out);
-  if (out.size - (WithTotal ? 1 : 0) != in.size) {
-    refuse(call, "in has ", in.size, " elements and out has ", out.size,
-           WithTotal ? "; out must have one more, for the total" : "; they must be equal");
-  }
-  detail::check_memory(call, in, out);
+  detail::check_line_pair(call, in, out, WithTotal);
   detail::check_reach(call, where, in, out);
   return line_pair<decltype(in), decltype(out)>{std::move(in), std::move(out)};
+}
+
+inline void check_indices(const char* call, std::int64_t length, std::uint64_t greatest) {
+  if (length > 0 && static_cast<std::uint64_t>(length - 1) > greatest) {
+    refuse(call, "a line of in can have ", length, " elements, but the indices' type stops at ",
+           greatest);
+  }
 }
 
 // The carry that a line starts from.

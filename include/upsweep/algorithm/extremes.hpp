@@ -48,10 +48,7 @@ void checked_search_into(const char* call, const Where& where, In& input, Indice
   } else {
     length = detail::input_sequence<on_device<Where>>(input).size;
   }
-  if (length > 0 && !holds<index>(length - 1)) {
-    refuse(call, "a line of in can have ", length, " elements, but the indices' type stops at ",
-           +highest<index>);
-  }
+  check_indices(call, length, static_cast<std::uint64_t>(highest<index>));
   carry_for<decltype(arithmetic)> start;
   detail::store_reductions(call, where, input, indices, lines, arithmetic, start);
 }

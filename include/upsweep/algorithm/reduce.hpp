@@ -60,16 +60,8 @@ void store_reductions(const char* call, const Where& where, In& input, Out& outp
   const auto out = detail::output_sequence<on_device<Where>>(output);
   detail::check_one_dimension(call, "in", input, in);
   detail::check_one_dimension(call, "out", output, out);
-  detail::check_memory(call, in, out);
-  if (detail::sharing_between(in, out) == sharing::in_place) {
-    refuse_overlap(call, sharing::partial, line_layout(in.size, 1), line_layout(out.size, 1));
-  }
   detail::check_reach(call, where, in, out);
-  const auto cut = detail::checked_segments(call, where, lines, in, out);
-  if (out.size != cut.marks.size - 1) {
-    refuse(call, "by_offsets gives ", cut.marks.size - 1, " segments and out has ", out.size,
-           " elements; they must be equal");
-  }
+  const auto cut = detail::checked_segments(call, where, lines, in, out, true);
   if (out.size > 0) backend<Where>::reduce_segments(where, in, out, cut.marks, arithmetic, start);
 }
 

@@ -17,7 +17,7 @@ UPSWEEP_INLINE void scan_line(const char* call, const Where& where, In& input, O
   auto [in, out] =
       detail::checked_line<std::same_as<Lines, with_total>>(call, where, input, output);
   if constexpr (is_segments<Lines>) {
-    const auto cut = detail::checked_segments(call, where, lines, in, out);
+    const auto cut = detail::checked_segments(call, where, lines, in, out, false);
     if (in.size > 0) backend<Where>::scan_segments(where, in, out, cut, kind, arithmetic, before);
   } else {
     if constexpr (std::same_as<Lines, along>) {

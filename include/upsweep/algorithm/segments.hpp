@@ -45,10 +45,40 @@ void check_offsets(const char* call, [[maybe_unused]] const Where& where, const 
          i + 1, " is ", +offsets[i + 1]);
 }
 
-// Returns the segments with a sequence for marks. `in` and `out` are lines.
+// All but the values of offsets. `in` and `out` are lines, and `totals` says that `out` takes an
+// element for each segment.
+template <class Marks, class In, class Out>
+void check_marks(const char* call, marked_by kind, const Marks& marks, const In& in, const Out& out,
+                 bool totals) {
+  const char* const name = name_of(kind);
+  if (kind != marked_by::offsets) {
+    if (marks.size != in.size) {
+      refuse(call, "in has ", in.size, " elements and ", name, " has ", marks.size,
+             "; they must be equal");
+    }
+  } else if (marks.size == 0) {
+    refuse(call, "by_offsets is empty; k segments need k + 1 offsets");
+  } else if (marks.size == 1 && in.size > 0) {
+    refuse(call, "by_offsets has one offset, so no segment holds in's ", in.size, " elements");
+  }
+  if (const overlap shared = detail::overlap_between(marks, out); shared != overlap::none) {
+    refuse(call, "out (", out.size, " elements) ", overlap_words(shared), " ", name, " (",
+           marks.size, " elements); pass separate memory");
+  }
+  if (!totals) return;
+  detail::check_memory(call, in, out);
+  if (detail::overlap_between(in, out) == overlap::in_place)
+    refuse_overlap(call, overlap::partial, line_layout(in.size, 1), line_layout(out.size, 1));
+  if (out.size != marks.size - 1) {
+    refuse(call, "by_offsets gives ", marks.size - 1, " segments and out has ", out.size,
+           " elements; they must be equal");
+  }
+}
+
+// Returns the segments with a sequence for marks.
 template <class Where, marked_by Kind, class Marks, class In, class Out>
 auto checked_segments(const char* call, const Where& where, segments<Kind, Marks>& given,
-                      const In& in, const Out& out) {
+                      const In& in, const Out& out, bool totals) {
   using mark = element_of<Marks>;
   static_assert(Kind != marked_by::offsets ||
                     (integer<mark> && listed_number<mark> && !std::same_as<mark, bool>),
@@ -58,26 +88,13 @@ auto checked_segments(const char* call, const Where& where, segments<Kind, Marks
   static_assert(
       Kind != marked_by::keys || half_real<mark> || requires(const mark& key) { key == key; },
       "upsweep: by_keys takes values that have operator==; use mapped(keys, f)");
-  const char* const name = segments<Kind, Marks>::name;
+  const char* const name = name_of(Kind);
   auto marks = detail::input_sequence<on_device<Where>>(given.marks);
   detail::check_one_dimension(call, name, given.marks, marks);
-  if (Kind == marked_by::offsets && marks.size == 0) {
-    refuse(call, "by_offsets is empty; k segments need k + 1 offsets");
-  }
-  if (Kind != marked_by::offsets && marks.size != in.size) {
-    refuse(call, "in has ", in.size, " elements and ", name, " has ", marks.size,
-           "; they must be equal");
-  }
-  if (const sharing shared = detail::sharing_between(marks, out); shared != sharing::none) {
-    refuse(call, "out (", out.size, " elements) ", overlap_words(shared), " ", name, " (",
-           marks.size, " elements); pass separate memory");
-  }
+  detail::check_marks(call, Kind, marks, in, out, totals);
   backend<Where>::check(call, where, name, marks);
-  if constexpr (Kind == marked_by::offsets && host_can_read<Where, decltype(marks)>) {
+  if constexpr (Kind == marked_by::offsets && host_can_read<Where, decltype(marks)>)
     detail::check_offsets(call, where, marks, in.size);
-  } else if (Kind == marked_by::offsets && marks.size == 1 && in.size > 0) {
-    refuse(call, "by_offsets has one offset, so no segment holds in's ", in.size, " elements");
-  }
   return segments<Kind, decltype(marks)>{std::move(marks)};
 }
 

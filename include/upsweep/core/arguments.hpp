@@ -178,6 +178,11 @@ layout layout_of([[maybe_unused]] const Argument& argument,
   }
 }
 
+inline void check_one_dimension(const char* call, const char* name, const layout& array) {
+  if (array.rank != 1)
+    refuse(call, name, " has shape ", shape_text(array), "; it must have one dimension");
+}
+
 // For arguments that can only be one line.
 template <class Argument, class Sequence>
 UPSWEEP_INLINE void check_one_dimension([[maybe_unused]] const char* call,
@@ -187,11 +192,8 @@ UPSWEEP_INLINE void check_one_dimension([[maybe_unused]] const char* call,
   static_assert(one_dimensional<Argument> || rank_in_type<Argument> == any_rank,
                 "upsweep: with offsets, segments, samples, a scanner or distributed, arrays must "
                 "have one dimension; pass view(pointer, {n})");
-  if constexpr (!one_dimensional<Argument>) {
-    const layout array = detail::layout_of(argument, sequence);
-    if (array.rank != 1)
-      refuse(call, name, " has shape ", shape_text(array), "; it must have one dimension");
-  }
+  if constexpr (!one_dimensional<Argument>)
+    check_one_dimension(call, name, detail::layout_of(argument, sequence));
 }
 
 }  // namespace upsweep::detail

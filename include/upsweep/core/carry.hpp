@@ -107,6 +107,15 @@ class carry {
       levels_;
 };
 
+// For a device: a row of `depth` states for each block, which are its carry's levels that hold
+// anything, innermost first.
+template <class State>
+struct block_carries {
+  const State* rows;
+  int depth;
+  std::int64_t first_block;  // its number in the whole line
+};
+
 template <class Arithmetic>
 using carry_for = carry<typename Arithmetic::state, Arithmetic::ordered>;
 

@@ -14,6 +14,12 @@ class backend_error : public std::runtime_error {
 
 namespace detail {
 
+// The back end was not built, or has no driver or device.
+class unavailable : public backend_error {
+ public:
+  using backend_error::backend_error;
+};
+
 template <class Part>
 void append_text(std::string& message, const Part& part) {
   if constexpr (std::is_integral_v<Part> && sizeof(Part) > sizeof(long long)) {

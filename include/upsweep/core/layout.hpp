@@ -51,6 +51,27 @@ inline layout line_layout(std::int64_t size, std::int64_t stride) {
   return line;
 }
 
+// Where the element with this row-major index lies.
+UPSWEEP_HOST_DEVICE inline std::int64_t place_of(const layout& array, std::int64_t i) {
+  std::int64_t place = 0;
+  for (int k = array.rank - 1; k > 0; --k) {
+    place += i % array.axes[k].extent * array.axes[k].stride;
+    i /= array.axes[k].extent;
+  }
+  return place + i * array.axes[0].stride;
+}
+
+// Calls visit(place, stride, length) for each row that `count` elements from `begin` on touch.
+template <class Visit>
+void for_each_row(const layout& array, std::int64_t begin, std::int64_t count, const Visit& visit) {
+  const dimension row = array.axes[array.rank - 1];
+  for (const std::int64_t end = begin + count; begin < end;) {
+    const std::int64_t length = std::min(end - begin, row.extent - begin % row.extent);
+    visit(place_of(array, begin), row.stride, length);
+    begin += length;
+  }
+}
+
 inline layout without_axis(const layout& whole, int axis) {
   layout rest;
   for (int k = 0; k < whole.rank; ++k) {

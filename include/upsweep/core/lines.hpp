@@ -17,13 +17,16 @@ namespace detail {
 
 enum class marked_by : std::uint8_t { offsets, flags, keys };
 
+constexpr const char* name_of(marked_by kind) {
+  return kind == marked_by::offsets ? "by_offsets"
+         : kind == marked_by::flags ? "by_flags"
+                                    : "by_keys";
+}
+
 // `Marks` is the caller's argument at the front door, and a sequence behind it.
 template <marked_by Kind, class Marks>
 struct segments {
   static constexpr marked_by kind = Kind;
-  static constexpr const char* name = Kind == marked_by::offsets ? "by_offsets"
-                                      : Kind == marked_by::flags ? "by_flags"
-                                                                 : "by_keys";
   Marks marks;
 };
 

@@ -5,9 +5,23 @@
 #include <utility>
 
 #include "upsweep/core/numbers.hpp"
+#include "upsweep/core/type_list.hpp"
 
 namespace upsweep {
 namespace detail {
+
+enum class identity_kind : std::uint8_t { zero, one, all_ones, lowest, highest };
+
+// What a built-in operator states about itself. Every table and check is derived from this.
+struct operator_facts {
+  const char* name;
+  identity_kind identity;
+  const char* source = nullptr;   // for kernels that are built at run time, over `x` and `y`
+  const char* on_bool = nullptr;  // the operator that it amounts to there, if that is another
+  bool takes_reals = true;
+  // It returns an operand: an integer's sign shows, and floating point's grouping does not.
+  bool selects = false;
+};
 
 // Unsigned and no narrower than int, so that neither promotion nor overflow is undefined.
 template <integer T>
@@ -36,6 +50,11 @@ UPSWEEP_HOST_DEVICE T complex_product(const T& a, const T& b) {
 
 /// Integers wrap. For `bool` it is OR.
 struct plus {
+  static constexpr detail::operator_facts facts{.name = "plus",
+                                                .identity = detail::identity_kind::zero,
+                                                .source = "x + y",
+                                                .on_bool = "bit_or"};
+
   UPSWEEP_RUNS_USER_CODE
   template <class T>
   UPSWEEP_HOST_DEVICE T operator()(const T& a, const T& b) const {
@@ -53,6 +72,11 @@ struct plus {
 
 /// Integers wrap. For `bool` it is AND.
 struct multiplies {
+  static constexpr detail::operator_facts facts{.name = "multiplies",
+                                                .identity = detail::identity_kind::one,
+                                                .source = "x * y",
+                                                .on_bool = "bit_and"};
+
   UPSWEEP_RUNS_USER_CODE
   template <class T>
   UPSWEEP_HOST_DEVICE T operator()(const T& a, const T& b) const {
@@ -72,6 +96,11 @@ struct multiplies {
 
 /// IEEE 754-2019's: NaN spreads and -0 < +0. Of equal values it keeps the first.
 struct minimum {
+  static constexpr detail::operator_facts facts{.name = "minimum",
+                                                .identity = detail::identity_kind::highest,
+                                                .on_bool = "bit_and",
+                                                .selects = true};
+
   UPSWEEP_RUNS_USER_CODE
   template <class T>
   UPSWEEP_HOST_DEVICE T operator()(const T& a, const T& b) const {
@@ -81,6 +110,11 @@ struct minimum {
 
 /// IEEE 754-2019's: NaN spreads and -0 < +0. Of equal values it keeps the first.
 struct maximum {
+  static constexpr detail::operator_facts facts{.name = "maximum",
+                                                .identity = detail::identity_kind::lowest,
+                                                .on_bool = "bit_or",
+                                                .selects = true};
+
   UPSWEEP_RUNS_USER_CODE
   template <class T>
   UPSWEEP_HOST_DEVICE T operator()(const T& a, const T& b) const {
@@ -89,6 +123,11 @@ struct maximum {
 };
 
 struct bit_and {
+  static constexpr detail::operator_facts facts{.name = "bit_and",
+                                                .identity = detail::identity_kind::all_ones,
+                                                .source = "x & y",
+                                                .takes_reals = false};
+
   UPSWEEP_RUNS_USER_CODE
   template <class T>
   UPSWEEP_HOST_DEVICE T operator()(const T& a, const T& b) const {
@@ -97,6 +136,11 @@ struct bit_and {
 };
 
 struct bit_or {
+  static constexpr detail::operator_facts facts{.name = "bit_or",
+                                                .identity = detail::identity_kind::zero,
+                                                .source = "x | y",
+                                                .takes_reals = false};
+
   UPSWEEP_RUNS_USER_CODE
   template <class T>
   UPSWEEP_HOST_DEVICE T operator()(const T& a, const T& b) const {
@@ -105,6 +149,11 @@ struct bit_or {
 };
 
 struct bit_xor {
+  static constexpr detail::operator_facts facts{.name = "bit_xor",
+                                                .identity = detail::identity_kind::zero,
+                                                .source = "x ^ y",
+                                                .takes_reals = false};
+
   UPSWEEP_RUNS_USER_CODE
   template <class T>
   UPSWEEP_HOST_DEVICE T operator()(const T& a, const T& b) const {
@@ -113,6 +162,9 @@ struct bit_xor {
 };
 
 namespace detail {
+
+// In the order of `upsweep_op`.
+using listed_operators = type_list<plus, multiplies, minimum, maximum, bit_and, bit_or, bit_xor>;
 
 template <class Op>
 struct regroupable {
@@ -129,14 +181,13 @@ template <class T, class... Choices>
 concept one_of = (std::same_as<T, Choices> || ...);
 
 template <class Op>
-concept extremum_operator = one_of<Op, minimum, maximum>;
+concept built_in_operator = listed_operators::index_of<Op> >= 0;
 
 template <class Op>
-concept bitwise_operator = one_of<Op, bit_and, bit_or, bit_xor>;
+concept extremum_operator = built_in_operator<Op> && Op::facts.selects;
 
-template <class Op>
-concept built_in_operator =
-    one_of<Op, plus, multiplies> || extremum_operator<Op> || bitwise_operator<Op>;
+template <class Op, class T>
+concept operator_applies = !built_in_operator<Op> || !real<T> || Op::facts.takes_reals;
 
 // The operator that really runs: `any_order` unwrapped, a std:: twin replaced by the built-in.
 template <class Op>
@@ -167,10 +218,15 @@ inline constexpr bool waives_order = false;
 template <class Op>
 inline constexpr bool waives_order<regroupable<Op>> = true;
 
+template <class Op, identity_kind Kind>
+concept starts_from = built_in_operator<Op> && Op::facts.identity == Kind;
+
 template <class Op, class T>
 concept has_identity =
-    (built_in_operator<Op> && number<T>) || (std::same_as<Op, multiplies> && complex_number<T>) ||
-    ((std::same_as<Op, plus> || bitwise_operator<Op>) && std::default_initializable<T>);
+    (built_in_operator<Op> && number<T>) ||
+    (starts_from<Op, identity_kind::one> && complex_number<T>) ||
+    ((starts_from<Op, identity_kind::zero> || starts_from<Op, identity_kind::all_ones>) &&
+     std::default_initializable<T>);
 
 // Clang's -ffast-math discards an infinity that it can see.
 template <number T, bool Highest>
@@ -187,15 +243,13 @@ T range_end() {
 template <class Op, class T>
   requires has_identity<Op, T>
 T identity() {
-  if constexpr (std::same_as<Op, multiplies>) {
+  if constexpr (starts_from<Op, identity_kind::one>) {
     return convert<T>(1);
-  } else if constexpr (std::same_as<Op, minimum>) {
-    return range_end<T, true>();
-  } else if constexpr (std::same_as<Op, maximum>) {
-    return range_end<T, false>();
-  } else if constexpr (std::same_as<Op, bit_and> && integer<T>) {
+  } else if constexpr (extremum_operator<Op>) {
+    return range_end<T, starts_from<Op, identity_kind::highest>>();
+  } else if constexpr (starts_from<Op, identity_kind::all_ones> && integer<T>) {
     return static_cast<T>(-1);
-  } else if constexpr (std::same_as<Op, bit_and>) {
+  } else if constexpr (starts_from<Op, identity_kind::all_ones>) {
     return ~T{};
   } else {
     return T{};

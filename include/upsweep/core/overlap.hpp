@@ -8,7 +8,7 @@
 
 namespace upsweep::detail {
 
-enum class sharing : std::uint8_t { none, in_place, partial, undecided };
+enum class overlap : std::uint8_t { none, in_place, partial, undecided };
 
 // Asks whether whole multiples of some steps, each up to its own limit, can add up to a target.
 // That is hard in general, so the search is bounded; real layouts take a few tries.
@@ -26,7 +26,7 @@ class step_search {
   }
 
   // Whether a sum lies from `target - slack` to `target`.
-  sharing reaches(std::uint64_t target, std::uint64_t slack) {
+  overlap reaches(std::uint64_t target, std::uint64_t slack) {
     terms_[count_] = {0, 0, slack, 0};
     for (std::size_t k = count_; k-- > 0;) {
       terms_[k].reach = terms_[k + 1].reach + terms_[k].step * terms_[k].most;
@@ -45,19 +45,19 @@ class step_search {
   };
 
   // NOLINTNEXTLINE(misc-no-recursion)
-  sharing search(std::size_t k, std::uint64_t target, std::uint64_t slack) {
-    if (--tries_left_ < 0) return sharing::undecided;
+  overlap search(std::size_t k, std::uint64_t target, std::uint64_t slack) {
+    if (--tries_left_ < 0) return overlap::undecided;
     const term& now = terms_[k];
-    if (target > now.reach) return sharing::none;
-    if (k == count_) return sharing::partial;
-    if (target % now.divisor > slack) return sharing::none;
+    if (target > now.reach) return overlap::none;
+    if (k == count_) return overlap::partial;
+    if (target % now.divisor > slack) return overlap::none;
     const std::uint64_t rest = terms_[k + 1].reach;
     std::uint64_t times = target > rest ? (target - rest - 1) / now.step + 1 : 0;
     for (; times <= std::min(now.most, target / now.step); ++times) {
-      const sharing found = search(k + 1, target - times * now.step, slack);
-      if (found != sharing::none) return found;
+      const overlap found = search(k + 1, target - times * now.step, slack);
+      if (found != overlap::none) return found;
     }
-    return sharing::none;
+    return overlap::none;
   }
 
   std::array<term, 2 * max_rank + 1> terms_;
@@ -93,7 +93,7 @@ struct footprint {
 
 // For footprints whose spans cross. Steps up from the start of one and down from the end of the
 // other meet where the two share a byte.
-[[gnu::cold]] inline sharing interleaved_sharing(const footprint& a, const footprint& b) {
+[[gnu::cold]] inline overlap interleaved_overlap(const footprint& a, const footprint& b) {
   step_search steps;
   for (const footprint* each : {&a, &b}) {
     for (const dimension& axis : each->array) {
@@ -105,8 +105,8 @@ struct footprint {
 }
 
 // Two elements meet if steps along one axis are undone by steps along those with smaller strides.
-inline sharing sharing_within(const layout& array) {
-  if (array.count() == 0) return sharing::none;
+inline overlap overlap_within(const layout& array) {
+  if (array.count() == 0) return overlap::none;
   const layout sorted = in_memory_order(array);
   step_search inner;
   std::uint64_t inner_reach = 0;
@@ -114,17 +114,17 @@ inline sharing sharing_within(const layout& array) {
     const auto step = static_cast<std::uint64_t>(magnitude(sorted.axes[k].stride));
     const auto most = static_cast<std::uint64_t>(sorted.axes[k].extent - 1);
     if (most == 0) continue;
-    if (step == 0) return sharing::partial;
+    if (step == 0) return overlap::partial;
     if (step <= inner_reach) {
       step_search steps = inner;
       steps.allow(step, most - 1);
-      const sharing found = steps.reaches(inner_reach - step, 0);
-      if (found != sharing::none) return found;
+      const overlap found = steps.reaches(inner_reach - step, 0);
+      if (found != overlap::none) return found;
     }
     inner.allow(step, 2 * most);
     inner_reach += step * most;
   }
-  return sharing::none;
+  return overlap::none;
 }
 
 template <class T>
@@ -134,16 +134,16 @@ std::uintptr_t address_of(const T& element) {
 
 // Whether an element of a line touches an array, by a walk that reads nothing.
 template <class Sequence>
-sharing sharing_by_walk(const Sequence& line, const footprint& other) {
+overlap overlap_by_walk(const Sequence& line, const footprint& other) {
   const layout single{};
   for (std::int64_t i = 0; i < line.size; ++i) {
     const footprint element(detail::address_of(line[i]), sizeof(typename Sequence::value_type),
                             single);
-    const sharing found =
-        element.spans_cross(other) ? interleaved_sharing(element, other) : sharing::none;
-    if (found != sharing::none) return found;
+    const overlap found =
+        element.spans_cross(other) ? interleaved_overlap(element, other) : overlap::none;
+    if (found != overlap::none) return found;
   }
-  return sharing::none;
+  return overlap::none;
 }
 
 // Stretches of one container meet only if one holds an end of the other.
@@ -153,7 +153,7 @@ bool holds_an_end_of(const Sequence& line, const Other& other) {
   const auto holds = [&](std::int64_t end) {
     const footprint element(detail::address_of(other[end]), sizeof(typename Other::value_type),
                             single);
-    return detail::sharing_by_walk(line, element) != sharing::none;
+    return detail::overlap_by_walk(line, element) != overlap::none;
   };
   return holds(0) || holds(other.size - 1);
 }
@@ -169,13 +169,13 @@ inline bool lies_in_place(const layout& in, const layout& out) {
   });
 }
 
-inline sharing sharing_of(const footprint& read, const footprint& written) {
-  if (!read.spans_cross(written)) return sharing::none;
+inline overlap overlap_of(const footprint& read, const footprint& written) {
+  if (!read.spans_cross(written)) return overlap::none;
   if (read.width == written.width && read.origin == written.origin &&
       lies_in_place(read.array, written.array)) {
-    return sharing::in_place;
+    return overlap::in_place;
   }
-  return interleaved_sharing(read, written);
+  return interleaved_overlap(read, written);
 }
 
 template <class In>
@@ -186,67 +186,75 @@ inline constexpr bool is_member_of_array<transformed<strided<T>, Member Class::*
 
 // Only the member is read, so the output may be another member of the same structs, or that one.
 template <class In, class Out>
-sharing sharing_with_member(const In& in, layout in_bytes, const Out& out, layout out_bytes) {
+overlap overlap_with_member(const In& in, layout in_bytes, const Out& out, layout out_bytes) {
   constexpr std::int64_t in_width = sizeof(typename In::value_type);
   constexpr std::int64_t out_width = sizeof(typename Out::value_type);
   for (int k = 0; k < in_bytes.rank; ++k)
     in_bytes.axes[k].stride *= std::int64_t{sizeof(*in.base.data)};
   for (int k = 0; k < out_bytes.rank; ++k) out_bytes.axes[k].stride *= out_width;
-  return sharing_of({detail::address_of(in[0]), in_width, in_bytes, 1},
+  return overlap_of({detail::address_of(in[0]), in_width, in_bytes, 1},
                     {detail::address_of(out[0]), out_width, out_bytes, 1});
+}
+
+UPSWEEP_INLINE overlap overlap_between(const operand& in, const layout& in_array,
+                                       const operand& out, const layout& out_array) {
+  if (in_array.count() == 0 || out_array.count() == 0 || in.buffer.whole != out.buffer.whole)
+    return overlap::none;
+  const auto bytes_of = [](const operand& first, const layout& array) {
+    const auto width = static_cast<std::uint64_t>(first.type.width);
+    const std::uintptr_t base = first.place == memory_kind::handle
+                                    ? static_cast<std::uintptr_t>(first.buffer.first_byte)
+                                    : reinterpret_cast<std::uintptr_t>(first.memory);
+    return footprint(base + static_cast<std::uintptr_t>(first.origin) * width, width, array);
+  };
+  return overlap_of(bytes_of(in, in_array), bytes_of(out, out_array));
 }
 
 // Each array is given by the sequence made from it and by its layout.
 template <class In, class Out>
-UPSWEEP_INLINE sharing sharing_between(const In& in, const layout& in_array, const Out& out,
+UPSWEEP_INLINE overlap overlap_between(const In& in, const layout& in_array, const Out& out,
                                        const layout& out_array) {
   constexpr std::size_t in_width = sizeof(typename In::value_type);
   constexpr std::size_t out_width = sizeof(typename Out::value_type);
-  if (in_array.count() == 0 || out_array.count() == 0) return sharing::none;
+  if (in_array.count() == 0 || out_array.count() == 0) return overlap::none;
   if constexpr (is_a<In, transformed>) {
-    const sharing whole = detail::sharing_between(in.base, in_array, out, out_array);
+    const overlap whole = detail::overlap_between(in.base, in_array, out, out_array);
     if constexpr (is_member_of_array<In> && is_a<Out, strided>) {
-      if (whole == sharing::partial)
-        return detail::sharing_with_member(in, in_array, out, out_array);
+      if (whole == overlap::partial)
+        return detail::overlap_with_member(in, in_array, out, out_array);
     }
     return whole;
   } else if constexpr (is_a<In, strided> && is_a<Out, strided>) {
-    return sharing_of({reinterpret_cast<std::uintptr_t>(in.data), in_width, in_array},
+    return overlap_of({reinterpret_cast<std::uintptr_t>(in.data), in_width, in_array},
                       {reinterpret_cast<std::uintptr_t>(out.data), out_width, out_array});
   } else if constexpr (is_a<In, resident> && is_a<Out, resident>) {
-    if (in.identity.whole != out.identity.whole) return sharing::none;
-    const auto first_byte = [](const auto& line, std::size_t width) {
-      return static_cast<std::uintptr_t>(line.identity.first_byte) +
-             static_cast<std::uintptr_t>(line.origin) * width;
-    };
-    return sharing_of({first_byte(in, in_width), in_width, in_array},
-                      {first_byte(out, out_width), out_width, out_array});
+    return overlap_between(operand{in}, in_array, operand{out}, out_array);
   } else if constexpr (is_a<In, resident> || is_a<Out, resident>) {
-    return sharing::none;
+    return overlap::none;
   } else if constexpr (std::is_lvalue_reference_v<decltype(in[0])>) {
     std::int64_t same = 0;
     while (same < in.size && same < out.size &&
            detail::address_of(in[same]) == detail::address_of(out[same])) {
       ++same;
     }
-    if (in_width == out_width && same == in_array.count()) return sharing::in_place;
+    if (in_width == out_width && same == in_array.count()) return overlap::in_place;
     if constexpr (is_a<In, strided>) {
-      return detail::sharing_by_walk(out, footprint(detail::address_of(in[0]), in_width, in_array));
+      return detail::overlap_by_walk(out, footprint(detail::address_of(in[0]), in_width, in_array));
     } else if constexpr (is_a<Out, strided>) {
-      return detail::sharing_by_walk(in,
+      return detail::overlap_by_walk(in,
                                      footprint(detail::address_of(out[0]), out_width, out_array));
     } else {
-      return detail::holds_an_end_of(in, out) || detail::holds_an_end_of(out, in) ? sharing::partial
-                                                                                  : sharing::none;
+      return detail::holds_an_end_of(in, out) || detail::holds_an_end_of(out, in) ? overlap::partial
+                                                                                  : overlap::none;
     }
   } else {
-    return sharing::none;  // computed values have no address to compare
+    return overlap::none;  // computed values have no address to compare
   }
 }
 
 // For two lines. Arrays that lie apart, as most do, are settled without making layouts.
 template <class In, class Out>
-UPSWEEP_INLINE sharing sharing_between(const In& in, const Out& out) {
+UPSWEEP_INLINE overlap overlap_between(const In& in, const Out& out) {
   if constexpr (is_a<In, strided> && is_a<Out, strided>) {
     if (in.dense() && out.dense()) {
       const auto address = [](const void* pointer) {
@@ -254,12 +262,12 @@ UPSWEEP_INLINE sharing sharing_between(const In& in, const Out& out) {
       };
       if (address(in.data + in.size) <= address(out.data) ||
           address(out.data + out.size) <= address(in.data)) {
-        return sharing::none;
+        return overlap::none;
       }
     }
   }
   return [&]() __attribute__((noinline)) {
-    return detail::sharing_between(in, line_layout(in.size, in.stride), out,
+    return detail::overlap_between(in, line_layout(in.size, in.stride), out,
                                    line_layout(out.size, out.stride));
   }();
 }

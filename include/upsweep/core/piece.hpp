@@ -24,14 +24,6 @@ inline void check_length(const char* call, std::int64_t before, std::int64_t mor
 
 inline constexpr std::int64_t device_block = radix * radix;
 
-// A row of `depth` states for each block: its carry's levels that hold anything, innermost first.
-template <class State>
-struct block_carries {
-  const State* rows;
-  int depth;
-  std::int64_t first_block;  // its number in the whole line
-};
-
 // Both kinds of piece have:
 //
 //   summarise(position, start)           `start` holds init, which goes into element 0 of the line
@@ -141,7 +133,7 @@ class blocked_piece {
  private:
   template <class Sequence>
   static Sequence part(Sequence whole, std::int64_t begin, std::int64_t end) {
-    detail::aim(whole, begin < end ? begin * whole.stride : 0, {end - begin, whole.stride});
+    detail::rebase(whole, begin < end ? begin * whole.stride : 0, {end - begin, whole.stride});
     return whole;
   }
 

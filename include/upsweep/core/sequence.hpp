@@ -8,7 +8,8 @@
 #include <iterator>
 #include <utility>
 
-#include "upsweep/core/layout.hpp"
+#include "upsweep/core/operand.hpp"
+#include "upsweep/core/tuning.hpp"
 
 namespace upsweep::detail {
 
@@ -57,41 +58,18 @@ struct flattened {
   std::int64_t size;
   layout array;
 
-  [[nodiscard]] UPSWEEP_HOST_DEVICE std::int64_t place_of(std::int64_t i) const {
-    std::int64_t place = 0;
-    for (int k = array.rank - 1; k > 0; --k) {
-      place += i % array.axes[k].extent * array.axes[k].stride;
-      i /= array.axes[k].extent;
-    }
-    return place + i * array.axes[0].stride;
+  [[nodiscard]] UPSWEEP_HOST_DEVICE T& at_offset(std::int64_t i) const {
+    return data[place_of(array, i)];
   }
-  [[nodiscard]] UPSWEEP_HOST_DEVICE T& at_offset(std::int64_t i) const { return data[place_of(i)]; }
   UPSWEEP_HOST_DEVICE T& operator[](std::int64_t i) const { return at_offset(i); }
-};
-
-// The memory that a handle stands for: a sub-buffer has its parent's, from some byte on.
-struct buffer_identity {
-  const void* whole;
-  std::int64_t first_byte;
 };
 
 // In a device's memory, which the host knows only by a handle.
 template <class T>
-struct resident {
+struct resident : operand {
   using value_type = std::remove_cv_t<T>;
 
-  void* memory;
-  buffer_identity identity;
-  std::int64_t origin;
-  std::int64_t size;
-  std::int64_t stride;
-
   T& operator[](std::int64_t i) const;  // only for its type
-};
-
-template <class T>
-struct flattened_resident : resident<T> {
-  layout array;
 };
 
 template <class Base, class Function>
@@ -124,36 +102,36 @@ struct transformed {
 };
 
 template <class Sequence>
-inline constexpr bool in_device_array =
-    is_a<Sequence, resident> || is_a<Sequence, flattened_resident>;
+inline constexpr bool in_device_array = is_a<Sequence, resident>;
 template <class Base, class Function>
 inline constexpr bool in_device_array<transformed<Base, Function>> = in_device_array<Base>;
 
 // Makes a sequence another line of its array.
 template <class Sequence>
-UPSWEEP_INLINE void aim(Sequence& sequence, std::int64_t offset, dimension line) {
+UPSWEEP_INLINE void rebase(Sequence& sequence, std::int64_t offset, dimension line) {
   sequence.size = line.extent;
   sequence.stride = line.stride;
   if constexpr (is_a<Sequence, transformed>) {
-    detail::aim(sequence.base, offset, line);
+    detail::rebase(sequence.base, offset, line);
   } else if constexpr (is_a<Sequence, strided>) {
     sequence.data += offset;
-  } else if constexpr (is_a<Sequence, resident>) {
+  } else if constexpr (std::derived_from<Sequence, operand>) {
     sequence.origin += offset;
   } else {
     sequence.first += static_cast<std::iter_difference_t<decltype(sequence.first)>>(offset);
   }
 }
 
-// The whole of the array that `line` starts.
+// The whole of the array that `line` starts. The result may refer to `array`.
 template <class Sequence>
 auto flatten(const Sequence& line, const layout& array) {
   if constexpr (is_a<Sequence, transformed>) {
     auto base = detail::flatten(line.base, array);
     return transformed<decltype(base), decltype(line.function)>{base, line.function, base.size, 1};
   } else if constexpr (is_a<Sequence, resident>) {
-    return flattened_resident<const typename Sequence::value_type>{
-        {line.memory, line.identity, line.origin, array.count(), 1}, array};
+    Sequence whole = line;
+    whole.flatten(array);
+    return whole;
   } else {
     return flattened<const typename Sequence::value_type>{line.data, array.count(), array};
   }
@@ -164,8 +142,9 @@ template <std::size_t Count, class Sequence>
 UPSWEEP_INLINE void prefetch_ahead([[maybe_unused]] const Sequence& sequence,
                                    [[maybe_unused]] std::int64_t offset) {
   if constexpr (is_a<Sequence, strided>) {
-    for (std::size_t byte = 0; byte < Count * sizeof(*sequence.data); byte += 64) {
-      prefetch_address(reinterpret_cast<std::uintptr_t>(sequence.data + offset) + 3072 + byte);
+    for (std::size_t byte = 0; byte < Count * sizeof(*sequence.data); byte += cache_line) {
+      prefetch_address(reinterpret_cast<std::uintptr_t>(sequence.data + offset) +
+                       tuning::turn_lead + byte);
     }
   } else if constexpr (requires { sequence.base; }) {
     detail::prefetch_ahead<Count>(sequence.base, offset);

@@ -20,7 +20,7 @@ extern "C" {
 #define UPSWEEP_ANY_INT
 #endif
 
-/* The values of each enumeration are fixed for good, and 0 is the default. */
+/* In each enumeration, 0 is the default. */
 
 typedef enum upsweep_status UPSWEEP_ANY_INT {
   UPSWEEP_OK = 0,
@@ -99,7 +99,6 @@ typedef struct upsweep_scanner upsweep_scanner;
 
 /* Start from UPSWEEP_CALL_INIT, and set `in`, `out` and whatever else differs from the default. */
 typedef struct upsweep_call {
-  size_t size; /* of this struct, so that later releases can add to it */
   upsweep_algorithm algorithm;
   upsweep_op op;
   upsweep_array in;
@@ -119,14 +118,9 @@ typedef struct upsweep_call {
 } upsweep_call;
 
 #ifdef __cplusplus
-#define UPSWEEP_CALL_INIT                   \
-  [] {                                      \
-    upsweep_call fresh_call{};              \
-    fresh_call.size = sizeof(upsweep_call); \
-    return fresh_call;                      \
-  }()
+#define UPSWEEP_CALL_INIT (upsweep_call{})
 #else
-#define UPSWEEP_CALL_INIT {.size = sizeof(upsweep_call)}
+#define UPSWEEP_CALL_INIT {.algorithm = UPSWEEP_INCLUSIVE_SCAN}
 #endif
 
 UPSWEEP_API upsweep_status upsweep_run(const upsweep_call* call);

@@ -14,10 +14,10 @@ struct generic_line {
   using state = typename Arithmetic::state;
   using carry_type = carry_for<Arithmetic>;
 
-  // In the order a tile must be one block, and two tiles should fit a core's cache.
   static constexpr std::int64_t tile_size =
-      Arithmetic::ordered ? (sizeof(state) <= 16 ? radix * radix * radix : radix * radix)
-                          : std::max<std::int64_t>(128, std::bit_floor(65536 / sizeof(state)));
+      Arithmetic::ordered
+          ? (sizeof(state) <= tuning::widest_in_long_tile ? radix * radix * radix : radix * radix)
+          : std::max<std::int64_t>(128, std::bit_floor(tuning::generic_tile_bytes / sizeof(state)));
 
   // A cheap operator's latency sets the pace. Combining neighbours first halves the chain, for
   // one more call in four.
@@ -63,7 +63,8 @@ struct generic_line {
   }
 
   void prefetch([[maybe_unused]] std::int64_t i) const {
-    if constexpr (is_a<In, strided>) prefetch_address<1>(detail::address_of(in[i]) + 1024);
+    if constexpr (is_a<In, strided>)
+      prefetch_address<1>(detail::address_of(in[i]) + tuning::generic_lead);
   }
 
   // With `Total`, the same loop folds the elements `ahead` further on into `total`, so that the
@@ -89,7 +90,7 @@ struct generic_line {
       };
 
       state run = before.joined(0, element(i), combine);
-      state far = Total ? total.joined(0, element(i + ahead), combine) : run;
+      state later = Total ? total.joined(0, element(i + ahead), combine) : run;
       exclusive ? put(result_so_far(before, combine)) : write(run);
       const std::int64_t end = i + length;
       if constexpr (Total && takes_pairs) {
@@ -102,7 +103,7 @@ struct generic_line {
           ++i;
           write(exclusive ? middle : run);
           prefetch(i + ahead);
-          far = combine(far, combine(element(i + ahead - 1), element(i + ahead)));
+          later = combine(later, combine(element(i + ahead - 1), element(i + ahead)));
         }
       }
       while (++i < end) {
@@ -112,21 +113,19 @@ struct generic_line {
         if (!exclusive) write(run);
         if constexpr (Total) {
           prefetch(i + ahead);
-          far = combine(far, element(i + ahead));
+          later = combine(later, element(i + ahead));
         }
       }
       before.advance(0, std::move(run), length, combine);
-      if constexpr (Total) total.advance(0, std::move(far), length, combine);
+      if constexpr (Total) total.advance(0, std::move(later), length, combine);
     }
   }
 };
 
-// A worker holds dozens of states on a stack whose size is oneTBB's to choose, and overflowing it
-// can skip the guard page and corrupt results. So very large states stay on the calling thread.
 template <class Arithmetic>
 int generic_threads(int requested, std::int64_t count) {
   constexpr auto bytes = std::int64_t{sizeof(typename Arithmetic::state)};
-  return bytes > 8192 ? 1 : threads_for(requested, count, bytes);
+  return bytes > tuning::widest_threaded_state ? 1 : threads_for(requested, count, bytes);
 }
 
 template <class In, class Out, class Arithmetic>

@@ -14,7 +14,9 @@ class generic_bundle {
  public:
   using state = typename Arithmetic::state;
   static constexpr std::size_t capacity =
-      sizeof(state) <= 32 ? std::min<std::size_t>(64, 512 / sizeof(state)) : 1;
+      sizeof(state) <= 32 ? std::min<std::size_t>(tuning::most_generic_bundle_lines,
+                                                  tuning::generic_bundle_bytes / sizeof(state))
+                          : 1;
   using carry_type = bundle_carry<carry_for<Arithmetic>, capacity>;
 
   const Arithmetic& combine;
@@ -23,7 +25,7 @@ class generic_bundle {
                  const Arithmetic& arithmetic, const carry_for<Arithmetic>& start)
       : combine(arithmetic), in_(in), out_(out), across_(across), kind_(kind), start_(start) {}
 
-  void aim(const line_group& group) { group_ = group; }
+  void rebase(const line_group& group) { group_ = group; }
   void flush() const {}
   [[nodiscard]] std::int64_t step() const { return radix; }
 
@@ -97,7 +99,7 @@ class generic_bundle {
   }
 
   void prefetch([[maybe_unused]] std::int64_t row, [[maybe_unused]] std::int64_t offset) const {
-    constexpr std::int64_t lead = 4;
+    constexpr std::int64_t lead = tuning::generic_lead_rows;
     if constexpr (is_a<In, strided>) {
       if (row + lead < in_.size)
         prefetch_address<1>(detail::address_of(in_.at_offset(offset + lead * in_.stride)));
@@ -120,12 +122,11 @@ void generic_lines(int requested_threads, const In& in, const Out& out, const li
   const batch_axis across = batch.axes[batch.rank - 1];
   const bool together =
       lies_across(in.stride, across.in_stride) || lies_across(out.stride, across.out_stride);
-  // Down a few rows, a line at a time still finds its neighbours in cache.
-  const bool one_run = in.size <= (together ? 4 : radix);
+  const bool one_run = in.size <= (together ? tuning::most_rows_taken_singly : radix);
   const group_plan plan{
       .batch = batch,
       .axis = batch.rank - 1,
-      .width = one_run    ? 256
+      .width = one_run    ? tuning::short_lines_per_group
                : together ? std::int64_t{bundle::capacity}
                           : 1,
       .least = 1,

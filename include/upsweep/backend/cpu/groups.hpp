@@ -3,7 +3,7 @@
 // A `Group` takes neighbouring lines down the axis together. It is a `Line` (tiles.hpp) whose
 // elements are rows, and each thread has a copy of its own:
 //
-//   group.aim(lines)     group.store(carry)     group.flush()
+//   group.rebase(lines)     group.store(carry)     group.flush()
 //   group.restart(carry) makes it that of the lines' start, and group.clear(carry) that of no rows
 //   group.step()         the fewest rows that are worth a call; it divides any tile
 #pragma once
@@ -39,14 +39,14 @@ struct group_plan {
 
   // With too few groups to go round, threads share each one instead.
   [[nodiscard]] bool shares_each_group() const {
-    return groups() < 4 * threads && groups() % threads != 0 &&
+    return groups() < tuning::groups_per_thread * threads && groups() % threads != 0 &&
            threads_for(threads, length, row_bytes()) >
                std::min<std::int64_t>(groups(), threads - 1);
   }
 
   // In the order, it must be a power of 32.
   [[nodiscard]] std::int64_t tile_rows() const {
-    return row_bytes() <= 16 ? radix * radix * radix : radix * radix;
+    return row_bytes() <= tuning::widest_in_long_tile ? radix * radix * radix : radix * radix;
   }
 
   [[nodiscard]] line_group group(std::int64_t index) const {
@@ -147,7 +147,7 @@ void run_shared_groups(const group_plan& plan, std::vector<group_worker<Group>>&
   Group& first = workers[0].group;
   typename Group::carry_type running = workers[0].before;
   for (std::int64_t index = 0; index < plan.groups(); ++index) {
-    for (auto& each : workers) each.group.aim(plan.group(index));
+    for (auto& each : workers) each.group.rebase(plan.group(index));
     first.restart(running);
     if constexpr (Work == group_work::scan) {
       detail::scan_tiles(plan.threads, first, plan.length, plan.tile_rows(), running, worker);
@@ -167,7 +167,7 @@ void run_groups(const group_plan& plan, Group prototype) {
   const auto run = [&](Group& group, typename Group::carry_type& running, std::int64_t first,
                        std::int64_t last) {
     for (std::int64_t index = first; index < last; ++index) {
-      group.aim(plan.group(index));
+      group.rebase(plan.group(index));
       group.restart(running);
       if constexpr (Work == group_work::scan) {
         group.scan(0, plan.length, running);
@@ -179,7 +179,7 @@ void run_groups(const group_plan& plan, Group prototype) {
     group.flush();
   };
   typename Group::carry_type widest;
-  prototype.aim({{}, std::min(plan.across().extent, plan.width + plan.least - 1)});
+  prototype.rebase({{}, std::min(plan.across().extent, plan.width + plan.least - 1)});
   prototype.restart(widest);
   if (plan.threads == 1) return run(prototype, widest, 0, plan.groups());
 

@@ -8,7 +8,8 @@
 namespace upsweep::detail {
 
 template <class Arithmetic>
-inline constexpr std::int64_t short_line_limit = Arithmetic::ordered ? 4 * radix - 1 : radix;
+inline constexpr std::int64_t short_line_limit =
+    Arithmetic::ordered ? tuning::longest_inline_ordered_line : tuning::longest_inline_line;
 
 // For the start of a line, within the limit: only levels 0 and 1 of the carry are in play.
 template <bool Exclusive, class In, class Out, class Arithmetic>

@@ -1,29 +1,10 @@
 // Threads, behind an interface that keeps oneTBB out of users' builds.
 #pragma once
 
-#include <cstdint>
-#include <utility>
+#include "upsweep/core/callback.hpp"
+#include "upsweep/core/tuning.hpp"
 
 namespace upsweep::detail {
-
-// Refers to a callable that outlives it.
-template <class... Arguments>
-class callback {
- public:
-  template <class Function>
-  callback(const Function& function)  // NOLINT(*-explicit-*)
-      : function_(&function), call_([](const void* erased, Arguments... arguments) {
-          (*static_cast<const Function*>(erased))(std::forward<Arguments>(arguments)...);
-        }) {}
-
-  void operator()(Arguments... arguments) const {
-    call_(function_, std::forward<Arguments>(arguments)...);
-  }
-
- private:
-  const void* function_;
-  void (*call_)(const void*, Arguments...);
-};
 
 inline constexpr std::int64_t no_tile = -1;
 
@@ -48,13 +29,10 @@ int usable_threads(int requested, std::int64_t useful);
 // free. Rethrows the first exception once every worker has returned.
 void run_workers(int threads, std::int64_t tiles, callback<tile_relay&, int> worker);
 
-// Less work than this does not repay waking a thread.
-inline constexpr std::int64_t bytes_per_thread = std::int64_t{512} << 10;
-
 inline int threads_for(int requested, std::int64_t count, std::int64_t element_bytes) {
-  if (requested == 1 || count < (2 * bytes_per_thread + element_bytes - 1) / element_bytes)
+  if (requested == 1 || count < (2 * tuning::bytes_per_thread + element_bytes - 1) / element_bytes)
     return 1;
-  return usable_threads(requested, count / ((bytes_per_thread - 1) / element_bytes + 1));
+  return usable_threads(requested, count / ((tuning::bytes_per_thread - 1) / element_bytes + 1));
 }
 
 }  // namespace upsweep::detail

@@ -69,7 +69,8 @@ void scan_tiles(int threads, Line& line, std::int64_t count, std::int64_t tile_s
 template <class LineFor, class Carry>
 void reduce_tiles(int threads, const LineFor& line_for, std::int64_t count, std::int64_t tile_size,
                   Carry& running,
-                  std::int64_t round = (256 << 10) / sizeof(std::optional<typename Carry::state>) +
+                  std::int64_t round = tuning::round_of_totals_bytes /
+                                           sizeof(std::optional<typename Carry::state>) +
                                        1) {
   using slot = std::optional<typename Carry::state>;
   auto&& line = line_for(0);

@@ -49,13 +49,13 @@ struct gpu_backend {
   template <class In, class Out, class Arithmetic>
   static void scan(gpu where, const In& in, const Out& out, scan_kind kind,
                    const Arithmetic& arithmetic, const carry_for<Arithmetic>& before) {
-    device::launch_scan<TileBytes>(where.stream, job_of(in, out, arithmetic, before, kind));
+    simt::launch_scan<TileBytes>(where.stream, pass_of(in, out, arithmetic, before, kind));
   }
 
   template <class In, class Out, class Arithmetic>
   static void reduce_into(gpu where, const In& in, const Out& out, const Arithmetic& arithmetic,
                           const carry_for<Arithmetic>& before) {
-    device::launch_reduce<TileBytes>(where.stream, job_of(in, out, arithmetic, before));
+    simt::launch_reduce<TileBytes>(where.stream, pass_of(in, out, arithmetic, before));
   }
 
   template <class In, class Arithmetic>
@@ -67,9 +67,9 @@ struct gpu_backend {
              "a call that returns a value must wait, so a graph cannot capture it; use its _into "
              "form");
     }
-    device::scratch on_the_device(where.stream, sizeof(result));
+    simt::scratch on_the_device(where.stream, sizeof(result));
     reduce_into(where, in, strided<result>{on_the_device.as<result>(), 1, 1}, arithmetic, before);
-    device::slots<result, 1> on_the_host;
+    simt::slots<result, 1> on_the_host;
     platform::copy_to_host_and_wait(where.stream, &on_the_host, on_the_device.as<result>(),
                                     sizeof(result));
     on_the_device.release();
@@ -80,30 +80,30 @@ struct gpu_backend {
   static void scan_lines(gpu where, const In& in, const Out& out, const line_batch& batch,
                          scan_kind kind, const Arithmetic& arithmetic,
                          const carry_for<Arithmetic>& start) {
-    device::launch_lines<device::writes::scans, TileBytes>(
-        where.stream, job_of(in, out, arithmetic, start, kind), batch);
+    simt::launch_lines<simt::writes::scans, TileBytes>(
+        where.stream, pass_of(in, out, arithmetic, start, kind), batch);
   }
 
   template <class In, class Out, class Arithmetic>
   static void reduce_lines(gpu where, const In& in, const Out& out, const line_batch& batch,
                            const Arithmetic& arithmetic, const carry_for<Arithmetic>& start) {
-    device::launch_lines<device::writes::totals, TileBytes>(
-        where.stream, job_of(in, out, arithmetic, start), batch);
+    simt::launch_lines<simt::writes::totals, TileBytes>(where.stream,
+                                                        pass_of(in, out, arithmetic, start), batch);
   }
 
   template <class In, class Out, class Segments, class Arithmetic>
   static void scan_segments(gpu where, const In& in, const Out& out, const Segments& cut,
                             scan_kind kind, const Arithmetic& arithmetic,
                             const carry_for<Arithmetic>& start) {
-    device::launch_segment_scans<TileBytes>(where.stream, job_of(in, out, arithmetic, start, kind),
-                                            cut);
+    simt::launch_segment_scans<TileBytes>(where.stream, pass_of(in, out, arithmetic, start, kind),
+                                          cut);
   }
 
   template <class In, class Out, class Offsets, class Arithmetic>
   static void reduce_segments(gpu where, const In& in, const Out& out, const Offsets& offsets,
                               const Arithmetic& arithmetic, const carry_for<Arithmetic>& start) {
-    device::launch_segment_totals<TileBytes>(where.stream, job_of(in, out, arithmetic, start),
-                                             offsets);
+    simt::launch_segment_totals<TileBytes>(where.stream, pass_of(in, out, arithmetic, start),
+                                           offsets);
   }
 
   static void wait(const char* call, gpu where) {
@@ -114,35 +114,35 @@ struct gpu_backend {
 
   template <class In, class Result, class Arithmetic>
   static void copy_to_host(gpu where, const In& in, Result* results, const Arithmetic& arithmetic) {
-    device::mirror<Result> staged(where.stream, in.size);
-    device::launch_copy(where.stream, job_of(in, staged.line(), arithmetic, {}));
+    simt::mirror<Result> staged(where.stream, in.size);
+    simt::launch_copy(where.stream, pass_of(in, staged.line(), arithmetic, {}));
     staged.download(results);
   }
 
   template <class Result, class Out, class Arithmetic>
   static void copy_from_host(gpu where, const Result* results, const Out& out,
                              const Arithmetic& arithmetic) {
-    device::mirror<Result> staged(where.stream, out.size);
-    device::launch_copy(where.stream, job_of(staged.uploaded(results), out, arithmetic, {}));
+    simt::mirror<Result> staged(where.stream, out.size);
+    simt::launch_copy(where.stream, pass_of(staged.uploaded(results), out, arithmetic, {}));
     staged.finish();
   }
 
   template <class In, class State, class Arithmetic>
   static void total_blocks(gpu where, const In& in, State* totals, const Arithmetic& arithmetic) {
-    device::mirror<State> staged(where.stream, in.size / device_block);
+    simt::mirror<State> staged(where.stream, in.size / device_block);
     const strided<typename Arithmetic::result> nowhere{};
-    device::launch_block_totals<TileBytes>(where.stream, job_of(in, nowhere, arithmetic, {}),
-                                           staged.line().data);
+    simt::launch_block_totals<TileBytes>(where.stream, pass_of(in, nowhere, arithmetic, {}),
+                                         staged.line().data);
     staged.download(totals);
   }
 
   template <class In, class Out, class Arithmetic, class State>
   static void scan_blocks(gpu where, const In& in, const Out& out, scan_kind kind,
                           const Arithmetic& arithmetic, block_carries<State> carries) {
-    device::mirror<State> staged(where.stream, in.size / device_block * carries.depth);
+    simt::mirror<State> staged(where.stream, in.size / device_block * carries.depth);
     carries.rows = staged.uploaded(carries.rows).data;
-    device::launch_block_scans<TileBytes>(where.stream, job_of(in, out, arithmetic, {}, kind),
-                                          carries);
+    simt::launch_block_scans<TileBytes>(where.stream, pass_of(in, out, arithmetic, {}, kind),
+                                        carries);
     staged.finish();
   }
 
@@ -163,16 +163,16 @@ struct gpu_backend {
   }
 
   template <class In, class Out, class Arithmetic>
-  static auto job_of(const In& in, const Out& out, const Arithmetic& arithmetic,
-                     const carry_for<Arithmetic>& before, scan_kind kind = scan_kind::inclusive) {
+  static auto pass_of(const In& in, const Out& out, const Arithmetic& arithmetic,
+                      const carry_for<Arithmetic>& before, scan_kind kind = scan_kind::inclusive) {
     using state = typename Arithmetic::state;
     check_value_type<typename Arithmetic::result>();
     check_callable<typename Arithmetic::operator_type>();
     static_assert(sizeof(state) <= (is_search<Arithmetic> ? 2 * alignof(state) : 0) + 256,
                   "upsweep: gpu takes accumulators of up to 256 bytes");
-    device::maybe<state> init;
+    simt::maybe<state> init;
     if (before.level(0)) init.set(*before.level(0));
-    return device::make_job(in, out, kind, arithmetic, init);
+    return simt::make_pass(in, out, kind, arithmetic, init);
   }
 };
 

@@ -7,7 +7,7 @@
 #include "upsweep/backend/gpu/grid.hpp"
 #include "upsweep/backend/gpu/storage.hpp"
 
-namespace upsweep::detail::device {
+namespace upsweep::detail::simt {
 
 // What a kernel writes: an output for each element, or one for each line.
 enum class writes : std::uint8_t { scans, totals };
@@ -16,14 +16,14 @@ inline constexpr int padded_run = run_size + 1;
 
 UPSWEEP_DEVICE int padded(int position) { return position + (position >> radix_bits); }
 
-template <class Job, writes What, int TileBytes, int LeastThreads>
+template <class Pass, writes What, int TileBytes, int LeastThreads>
 struct cell_plan {
-  using stored = typename Job::stored;
-  static constexpr int state_bytes = bytes_of<typename Job::state>;
+  using stored = typename Pass::stored;
+  static constexpr int state_bytes = bytes_of<typename Pass::state>;
 
   union cell {
     stored in;
-    std::conditional_t<What == writes::scans, typename Job::output, stored> out;
+    std::conditional_t<What == writes::scans, typename Pass::output, stored> out;
   };
 
   // Wide elements fill whole sectors anyway, and are used where they lie. So are those whose tile
@@ -53,4 +53,4 @@ struct cell_plan {
       slots<std::conditional_t<staged, cell, char>, staged ? threads * padded_run + Spare : 1>;
 };
 
-}  // namespace upsweep::detail::device
+}  // namespace upsweep::detail::simt

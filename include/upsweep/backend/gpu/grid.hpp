@@ -6,7 +6,7 @@
 #include "upsweep/core/errors.hpp"
 #include "upsweep/core/portable.hpp"
 
-namespace upsweep::detail::device {
+namespace upsweep::detail::simt {
 
 // A thread takes a run of 32 elements, and 32 threads a block of 1,024. Threads meet only at
 // barriers and in shared memory, so the width of a warp plays no part.
@@ -36,4 +36,4 @@ inline void check_grid(std::int64_t blocks, int threads, std::int64_t count, con
   }
 }
 
-}  // namespace upsweep::detail::device
+}  // namespace upsweep::detail::simt

@@ -10,13 +10,13 @@
 #include "upsweep/backend/gpu/runs.hpp"
 #include "upsweep/backend/gpu/scratch.hpp"
 
-namespace upsweep::detail::device {
+namespace upsweep::detail::simt {
 
-template <class Job, writes What, int TileBytes>
+template <class Pass, writes What, int TileBytes>
 struct lines_kernel {
-  using state = typename Job::state;
-  using arithmetic = typename Job::arithmetic;
-  using plan = cell_plan<Job, What, TileBytes, run_size>;
+  using state = typename Pass::state;
+  using arithmetic = typename Pass::arithmetic;
+  using plan = cell_plan<Pass, What, TileBytes, run_size>;
   static constexpr int threads = plan::threads;
   static constexpr bool scans = What == writes::scans;
 
@@ -29,7 +29,7 @@ struct lines_kernel {
     std::int64_t ticket;
   };
 
-  Job work;
+  Pass pass;
   line_batch batch;
   panel shape;
   std::uint64_t* counter;  // null if every line fits a tile, and then the boards are unused
@@ -38,11 +38,11 @@ struct lines_kernel {
       relay;  // level 0 only: the fold so far of a block that goes on in a later tile
 
   UPSWEEP_DEVICE void operator()(shared_memory& shared) const {
-    work.require_device_code();
+    pass.require_device_code();
     const int thread = platform::thread_index();
     const panel::tile at = shape.tile_number(
-        counter == nullptr ? platform::block_index() : device::next_tile(counter, shared.ticket),
-        work.in.size);
+        counter == nullptr ? platform::block_index() : simt::next_tile(counter, shared.ticket),
+        pass.in.size);
     const int line = thread & (shape.lines - 1);
     const int run = thread >> shape.line_bits;
     const int first = run * run_size;
@@ -51,27 +51,27 @@ struct lines_kernel {
     line_offsets place;
     if (thread < at.lines) {
       place = batch.offsets_of(at.first_line + thread);
-      shared.offsets[thread] = place.in + at.begin * work.in.stride;
+      shared.offsets[thread] = place.in + at.begin * pass.in.stride;
     }
     platform::barrier();
     [[maybe_unused]] const std::int64_t source = shared.offsets[line];
     if constexpr (plan::staged) load(shared, at);
     platform::barrier();
     if (thread < at.lines)
-      shared.offsets[thread] = place.out + (scans ? at.begin * work.out.stride : 0);
+      shared.offsets[thread] = place.out + (scans ? at.begin * pass.out.stride : 0);
 
     [[maybe_unused]] const int row = line * shape.pitch + run * padded_run;
     const auto read = [&](int i) {
       if constexpr (plan::staged) {
-        return work.lifted(shared.cells[row + i].in, at.begin + first + i);
+        return pass.lifted(shared.cells[row + i].in, at.begin + first + i);
       } else {
-        return work.lifted(device::root_of(work.in).data[source + (first + i) * work.in.stride],
+        return pass.lifted(simt::root_of(pass.in).data[source + (first + i) * pass.in.stride],
                            at.begin + first + i);
       }
     };
     maybe<state> total;
-    if (length > 0 && (!scans || work.in.size > run_size)) {
-      total.set(device::total_of_run(work, at.begin + first == 0, 0, length, read));
+    if (length > 0 && (!scans || pass.in.size > run_size)) {
+      total.set(simt::total_of_run(pass, at.begin + first == 0, 0, length, read));
       shared.totals[thread] = *total;
     }
     platform::barrier();
@@ -82,26 +82,26 @@ struct lines_kernel {
 
     const bool ends_line = !at.followed && first + length == at.length;
     if (length > 0 && (scans || ends_line)) {
-      run_carry<arithmetic> carry(work.op, &shared.folds[at.unit() > 0 ? line * board_levels : 0],
+      run_carry<arithmetic> carry(pass.op, &shared.folds[at.unit() > 0 ? line * board_levels : 0],
                                   at.unit());
       UPSWEEP_UNROLL(1)
       for (int b = 0; b < run / run_size; ++b) carry.add_block(block_total(shared, line, b));
       carry.runs_before = relayed;
       if (run % run_size > 0) carry.runs_before.set(shared.totals[thread - shape.lines]);
       if constexpr (scans) {
-        device::write_run(work, carry, 0, length, read, [&](int i) -> typename Job::output& {
+        simt::write_run(pass, carry, 0, length, read, [&](int i) -> typename Pass::output& {
           if constexpr (plan::staged) {
             return shared.cells[row + i].out;
           } else {
-            return work.out.data[shared.offsets[line] + (first + i) * work.out.stride];
+            return pass.out.data[shared.offsets[line] + (first + i) * pass.out.stride];
           }
         });
       } else {
-        work.out.data[shared.offsets[line]] = work.finished(carry.applied(*total));
+        pass.out.data[shared.offsets[line]] = pass.finished(carry.applied(*total));
       }
     }
     if constexpr (!scans) {
-      if (work.in.size == 0 && thread < at.lines) work.out.data[place.out] = *work.opening;
+      if (pass.in.size == 0 && thread < at.lines) pass.out.data[place.out] = *pass.first_output;
     } else if constexpr (plan::staged) {
       store(shared, at);
     }
@@ -116,11 +116,11 @@ struct lines_kernel {
   UPSWEEP_DEVICE void load(shared_memory& shared, const panel::tile& at) const {
     const panel::path way = shape.path_of(shape.reading, at, platform::thread_index());
     if (way.steps == 0) return;
-    const auto* const from = device::root_of(work.in).data + way.position * work.in.stride;
+    const auto* const from = simt::root_of(pass.in).data + way.position * pass.in.stride;
     int done = 0;
     if (is_even(way)) {
       const std::int64_t gap =
-          way.line_step * batch.axes[0].in_stride + way.position_step * work.in.stride;
+          way.line_step * batch.axes[0].in_stride + way.position_step * pass.in.stride;
       UPSWEEP_UNROLL(1)
       for (; done + plan::batch <= way.steps; done += plan::batch) {
         const auto* const first = from + (shared.offsets[way.line] + done * gap);
@@ -137,7 +137,7 @@ struct lines_kernel {
           shared.cells,
           [&](int k) {
             return from[shared.offsets[way.line + step(k) * way.line_step] +
-                        step(k) * way.position_step * work.in.stride];
+                        step(k) * way.position_step * pass.in.stride];
           },
           [&](int k) { return way.cell(step(k)); });
     }
@@ -147,10 +147,10 @@ struct lines_kernel {
     platform::barrier();
     const panel::path way = shape.path_of(shape.writing, at, platform::thread_index());
     if (way.steps == 0) return;
-    auto* const to = work.out.data + way.position * work.out.stride;
+    auto* const to = pass.out.data + way.position * pass.out.stride;
     if (is_even(way)) {
       const std::int64_t gap =
-          way.line_step * batch.axes[0].out_stride + way.position_step * work.out.stride;
+          way.line_step * batch.axes[0].out_stride + way.position_step * pass.out.stride;
       std::int64_t offset = shared.offsets[way.line];
       UPSWEEP_UNROLL(4)
       for (int k = 0; k < way.steps; ++k, offset += gap) to[offset] = shared.cells[way.cell(k)].out;
@@ -179,8 +179,8 @@ struct lines_kernel {
       relayed.present = true;
     }
     const int count = smaller(run_size, (at.length + run_size - 1) / run_size - run);
-    const state total = device::fold_runs(
-        work.op, relayed, &shared.totals[run * shape.lines + line], count, shape.lines);
+    const state total = simt::fold_runs(pass.op, relayed, &shared.totals[run * shape.lines + line],
+                                        count, shape.lines);
     if (at.followed) {
       const bool ends_block = (at.begin + at.length) % block_size == 0;
       (ends_block ? board : relay)
@@ -193,7 +193,7 @@ struct lines_kernel {
   // Here neighbouring threads share a line, since its totals lie together.
   UPSWEEP_DEVICE void look_back_for_each_line(shared_memory& shared, const panel::tile& at) const {
     const int line = platform::thread_index() >> shape.run_bits;
-    const look_back<arithmetic> search{.op = work.op,
+    const look_back<arithmetic> search{.op = pass.op,
                                        .board = board,
                                        .fetched = &shared.fetched[line * shape.runs],
                                        .folds = &shared.folds[line * board_levels],
@@ -207,13 +207,13 @@ struct lines_kernel {
   }
 };
 
-template <writes What, int TileBytes, class Job>
-void launch_lines(platform::stream on, const Job& work, const line_batch& batch) {
-  using kernel = lines_kernel<Job, What, TileBytes>;
-  using board = total_board<typename Job::state>;
-  const panel shape(kernel::threads, batch, {work.in.size, work.in.stride},
-                    What == writes::scans ? work.out.stride : 0,
-                    divided_up(board::words * 8, bytes_of<typename Job::stored>));
+template <writes What, int TileBytes, class Pass>
+void launch_lines(platform::stream on, const Pass& pass, const line_batch& batch) {
+  using kernel = lines_kernel<Pass, What, TileBytes>;
+  using board = total_board<typename Pass::state>;
+  const panel shape(kernel::threads, batch, {pass.in.size, pass.in.stride},
+                    What == writes::scans ? pass.out.stride : 0,
+                    divided_up(board::words * 8, bytes_of<typename Pass::stored>));
   check_grid(shape.tiles(), kernel::threads, shape.line_count, " lines");
 
   const std::int64_t units = shape.units * shape.line_count;
@@ -223,8 +223,8 @@ void launch_lines(platform::stream on, const Job& work, const line_batch& batch)
   std::uint64_t* const counter = memory.take(1);
   const board totals{memory.take(board::words_for(units)), units};
   const board relay{memory.take(relays * board::words), relays};
-  platform::launch(on, shape.tiles(), kernel{work, batch, shape, counter, totals, relay});
+  platform::launch(on, shape.tiles(), kernel{pass, batch, shape, counter, totals, relay});
   memory.release();
 }
 
-}  // namespace upsweep::detail::device
+}  // namespace upsweep::detail::simt

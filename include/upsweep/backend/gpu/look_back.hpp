@@ -15,7 +15,7 @@
 #include "upsweep/backend/gpu/grid.hpp"
 #include "upsweep/backend/gpu/storage.hpp"
 
-namespace upsweep::detail::device {
+namespace upsweep::detail::simt {
 
 // The thread block's tile number. With no counter there is only one tile.
 UPSWEEP_DEVICE std::int64_t next_tile(std::uint64_t* counter, std::int64_t& shared_ticket) {
@@ -176,4 +176,4 @@ struct look_back {
   }
 };
 
-}  // namespace upsweep::detail::device
+}  // namespace upsweep::detail::simt

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "upsweep/backend/gpu/grid.hpp"
-#include "upsweep/backend/gpu/job.hpp"
+#include "upsweep/backend/gpu/pass.hpp"
 
-namespace upsweep::detail::device {
+namespace upsweep::detail::simt {
 
 // Starts as zeros. Element 0 is a head whether or not its bit is set.
 template <int TileSize>
@@ -59,12 +59,12 @@ struct mark_elements_kernel {
  private:
   [[nodiscard]] UPSWEEP_DEVICE bool starts_segment(std::int64_t i) const {
     using mark = typename decltype(cut.marks)::value_type;
-    const mark here = device::element_at(cut.marks, i);
+    const mark here = simt::element_at(cut.marks, i);
     if constexpr (Segments::kind == marked_by::flags) {
-      if (platform::thread_index() < 0) device::require_device_conversion<bool>(here);
+      if (platform::thread_index() < 0) simt::require_device_conversion<bool>(here);
       return detail::convert<bool>(here);
     } else {
-      const mark before = device::element_at(cut.marks, i > 0 ? i - 1 : 0);
+      const mark before = simt::element_at(cut.marks, i > 0 ? i - 1 : 0);
       // A user's comparison is named here, so that nvcc refuses one that only hosts can call.
       if constexpr (number<promoted<mark>>) {
         return detail::keys_differ(before, here);
@@ -85,7 +85,7 @@ struct clamped_offsets {
 
   UPSWEEP_DEVICE std::int64_t operator[](std::int64_t k) const {
     if (k >= segments()) return length;
-    const auto offset = device::element_at(given, k);
+    const auto offset = simt::element_at(given, k);
     const std::uint64_t place = offset > 0 ? static_cast<std::uint64_t>(offset) : 0;
     return place < static_cast<std::uint64_t>(length) ? static_cast<std::int64_t>(place) : length;
   }
@@ -163,4 +163,4 @@ struct mark_offsets_kernel {
   }
 };
 
-}  // namespace upsweep::detail::device
+}  // namespace upsweep::detail::simt

@@ -7,7 +7,7 @@
 #include "upsweep/backend/gpu/cells.hpp"
 #include "upsweep/core/layout.hpp"
 
-namespace upsweep::detail::device {
+namespace upsweep::detail::simt {
 
 struct panel {
   // Of a line that goes on in another tile. It bounds a relay at four tiles.
@@ -145,4 +145,4 @@ struct panel {
   static int bits_for(int power) { return std::countr_zero(static_cast<unsigned>(power)); }
 };
 
-}  // namespace upsweep::detail::device
+}  // namespace upsweep::detail::simt

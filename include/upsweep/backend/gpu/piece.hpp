@@ -5,7 +5,7 @@
 #include "upsweep/backend/gpu/scan.hpp"
 #include "upsweep/core/piece.hpp"
 
-namespace upsweep::detail::device {
+namespace upsweep::detail::simt {
 
 // Scratch that stands for an array on the host.
 template <class T>
@@ -38,49 +38,50 @@ class mirror {
   scratch memory_;
 };
 
-template <class Job>
+template <class Pass>
 struct copy_kernel {
   struct shared_memory {};
   static constexpr int threads = 128;
 
-  Job work;
+  Pass pass;
 
   UPSWEEP_DEVICE void operator()(shared_memory& /*shared*/) const {
-    work.require_device_code();
+    pass.require_device_code();
     const std::int64_t i = platform::block_index() * threads + platform::thread_index();
-    if (i < work.in.size) work.out[i] = work.finished(work.lifted(device::root_of(work.in)[i], i));
+    if (i < pass.in.size) pass.out[i] = pass.finished(pass.lifted(simt::root_of(pass.in)[i], i));
   }
 };
 
-template <class Job>
-void launch_copy(platform::stream on, const Job& work) {
-  platform::launch(on, divided_up(work.in.size, copy_kernel<Job>::threads), copy_kernel<Job>{work});
+template <class Pass>
+void launch_copy(platform::stream on, const Pass& pass) {
+  platform::launch(on, divided_up(pass.in.size, copy_kernel<Pass>::threads),
+                   copy_kernel<Pass>{pass});
 }
 
-template <int TileBytes, class Job>
-void launch_block_totals(platform::stream on, const Job& work, typename Job::state* totals) {
-  using kernel = reduce_kernel<Job, TileBytes>;
-  platform::launch(on, divided_up(work.in.size, kernel::tile_type::size), kernel{work, totals});
+template <int TileBytes, class Pass>
+void launch_block_totals(platform::stream on, const Pass& pass, typename Pass::state* totals) {
+  using kernel = reduce_kernel<Pass, TileBytes>;
+  platform::launch(on, divided_up(pass.in.size, kernel::tile_type::size), kernel{pass, totals});
 }
 
 // The scan kernel, with carries that are given in place of its look-back.
-template <class Job, int TileBytes>
-struct block_scan_kernel : scan_kernel<Job, TileBytes> {
-  using tile_type = typename scan_kernel<Job, TileBytes>::tile_type;
+template <class Pass, int TileBytes>
+struct block_scan_kernel : scan_kernel<Pass, TileBytes> {
+  using tile_type = typename scan_kernel<Pass, TileBytes>::tile_type;
   using shared_memory = typename tile_type::shared_memory;
 
-  block_carries<typename Job::state> carries;
+  block_carries<typename Pass::state> carries;
 
   UPSWEEP_DEVICE void operator()(shared_memory& shared) const {
-    this->work.require_device_code();
-    const tile_type mine(this->work.in, this->work.op, shared, platform::block_index());
+    this->pass.require_device_code();
+    const tile_type mine(this->pass.in, this->pass.op, shared, platform::block_index());
     mine.load();
-    mine.total_runs(this->work.init);
+    mine.total_runs(this->pass.init);
     mine.fold_blocks();
     if (mine.length > 0) {
       const std::int64_t block = (mine.begin + mine.first()) >> block_bits;
-      run_carry<typename Job::arithmetic> carry(this->work.op, carries.rows + block * carries.depth,
-                                                carries.first_block + block);
+      run_carry<typename Pass::arithmetic> carry(
+          this->pass.op, carries.rows + block * carries.depth, carries.first_block + block);
       if (!mine.leads_block()) carry.runs_before.set(shared.totals[mine.thread - 1]);
       this->write(mine, carry);
     }
@@ -88,12 +89,12 @@ struct block_scan_kernel : scan_kernel<Job, TileBytes> {
   }
 };
 
-template <int TileBytes, class Job>
-void launch_block_scans(platform::stream on, const Job& work,
-                        const block_carries<typename Job::state>& carries) {
-  using kernel = block_scan_kernel<Job, TileBytes>;
-  platform::launch(on, divided_up(work.in.size, kernel::tile_type::size),
-                   kernel{{work, nullptr, {}}, carries});
+template <int TileBytes, class Pass>
+void launch_block_scans(platform::stream on, const Pass& pass,
+                        const block_carries<typename Pass::state>& carries) {
+  using kernel = block_scan_kernel<Pass, TileBytes>;
+  platform::launch(on, divided_up(pass.in.size, kernel::tile_type::size),
+                   kernel{{pass, nullptr, {}}, carries});
 }
 
-}  // namespace upsweep::detail::device
+}  // namespace upsweep::detail::simt

@@ -1,10 +1,10 @@
 // What a thread does with one run: total it, or scan it behind its carry.
 #pragma once
 
-#include "upsweep/backend/gpu/job.hpp"
 #include "upsweep/backend/gpu/look_back.hpp"
+#include "upsweep/backend/gpu/pass.hpp"
 
-namespace upsweep::detail::device {
+namespace upsweep::detail::simt {
 
 // All that comes before a run in its line, innermost level first.
 template <class Arithmetic>
@@ -69,27 +69,27 @@ struct run_carry {
 };
 
 // A scan on its way through one run.
-template <class Job>
+template <class Pass>
 class run_scan {
-  using state = typename Job::state;
-  using output = typename Job::output;
-  using carry_type = run_carry<typename Job::arithmetic>;
-  static constexpr bool ordered = Job::arithmetic::ordered;
+  using state = typename Pass::state;
+  using output = typename Pass::output;
+  using carry_type = run_carry<typename Pass::arithmetic>;
+  static constexpr bool ordered = Pass::arithmetic::ordered;
 
  public:
-  UPSWEEP_DEVICE run_scan(const Job& work, const carry_type& carry, const state& first)
-      : work_(work), carry_(carry), run_(first), last_(*work.opening) {
-    maybe<state> start = work.init;
+  UPSWEEP_DEVICE run_scan(const Pass& pass, const carry_type& carry, const state& first)
+      : pass_(pass), carry_(carry), run_(first), last_(*pass.first_output) {
+    maybe<state> start = pass.init;
     if (!carry.empty()) {
       start.present = false;
-      if (work.exclusive || !ordered) {
+      if (pass.exclusive || !ordered) {
         const maybe<state> before = carry.prefix();
-        if (work.exclusive) last_ = work.finished(*before);
+        if (pass.exclusive) last_ = pass.finished(*before);
         // Where grouping is free, the carry goes into the first element and rides along.
         if constexpr (!ordered) start = before;
       }
     }
-    run_ = start.joined(first, work.op);
+    run_ = start.joined(first, pass.op);
   }
 
   // The outputs of the next `Count` elements, which `element(k)` gives. The constructor has taken
@@ -99,15 +99,15 @@ class run_scan {
     slots<state, Count> values;
     UPSWEEP_UNROLL(Count)
     for (int k = 0; k < Count; ++k) {
-      if (k > 0 || !from_first) run_ = work_.op(run_, element(k));
+      if (k > 0 || !from_first) run_ = pass_.op(run_, element(k));
       values[k] = run_;
     }
     if constexpr (ordered) carry_.apply(values);
     pack<output, Count> outputs;
     UPSWEEP_UNROLL(Count)
     for (int k = 0; k < Count; ++k) {
-      const output inclusive = work_.finished(values[k]);
-      outputs[k] = work_.exclusive ? last_ : inclusive;
+      const output inclusive = pass_.finished(values[k]);
+      outputs[k] = pass_.exclusive ? last_ : inclusive;
       last_ = inclusive;
     }
     finish_reading();
@@ -119,35 +119,35 @@ class run_scan {
 
   // Output overwrites input of another type, which the compiler assumes cannot happen.
   UPSWEEP_DEVICE static void finish_reading() {
-    if constexpr (!std::same_as<typename Job::stored, output>) asm volatile("" ::: "memory");
+    if constexpr (!std::same_as<typename Pass::stored, output>) asm volatile("" ::: "memory");
   }
 
  private:
-  const Job& work_;
+  const Pass& pass_;
   const carry_type& carry_;
   state run_;
   output last_;
 };
 
 // Elements `begin` to `end` of `read`, of which there is at least one, folded from the left.
-template <class Job, class Read>
-UPSWEEP_DEVICE typename Job::state total_of_run(const Job& work, bool starts_line, int begin,
-                                                int end, const Read& read) {
-  typename Job::state run = read(begin);
-  if (starts_line) run = work.init.joined(run, work.op);
-  UPSWEEP_UNROLL_FOLD(bytes_of<typename Job::state> <= 16 ? 4 : 1)
-  for (int i = begin + 1; i < end; ++i) run = work.op(run, read(i));
+template <class Pass, class Read>
+UPSWEEP_DEVICE typename Pass::state total_of_run(const Pass& pass, bool starts_line, int begin,
+                                                 int end, const Read& read) {
+  typename Pass::state run = read(begin);
+  if (starts_line) run = pass.init.joined(run, pass.op);
+  UPSWEEP_UNROLL_FOLD(bytes_of<typename Pass::state> <= 16 ? 4 : 1)
+  for (int i = begin + 1; i < end; ++i) run = pass.op(run, read(i));
   return run;
 }
 
 // Their scan, to `place(i)`, which may be where `read(i)` lies.
-template <class Job, class Read, class Place>
-UPSWEEP_DEVICE void write_run(const Job& work, const run_carry<typename Job::arithmetic>& carry,
+template <class Pass, class Read, class Place>
+UPSWEEP_DEVICE void write_run(const Pass& pass, const run_carry<typename Pass::arithmetic>& carry,
                               int begin, int end, const Read& read, const Place& place) {
-  run_scan<Job> scan(work, carry, read(begin));
+  run_scan<Pass> scan(pass, carry, read(begin));
   int i = begin;
   const auto element = [&](int k) { return read(i + k); };
-  if constexpr (bytes_of<typename Job::state> <= 8) {
+  if constexpr (bytes_of<typename Pass::state> <= 8) {
     constexpr int step = 4;  // shares the reading of the carry
     UPSWEEP_UNROLL(1)
     for (; i + step <= end; i += step) {
@@ -170,4 +170,4 @@ UPSWEEP_DEVICE State fold_runs(const Op& op, const maybe<State>& before, State* 
   return total;
 }
 
-}  // namespace upsweep::detail::device
+}  // namespace upsweep::detail::simt

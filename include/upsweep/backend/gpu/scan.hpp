@@ -5,14 +5,14 @@
 #include "upsweep/backend/gpu/scratch.hpp"
 #include "upsweep/backend/gpu/tile.hpp"
 
-namespace upsweep::detail::device {
+namespace upsweep::detail::simt {
 
-template <class Job, int TileBytes>
+template <class Pass, int TileBytes>
 struct scan_kernel {
-  using state = typename Job::state;
-  using output = typename Job::output;
-  using arithmetic = typename Job::arithmetic;
-  using tile_type = tile<typename Job::input, arithmetic, output, TileBytes>;
+  using state = typename Pass::state;
+  using output = typename Pass::output;
+  using arithmetic = typename Pass::arithmetic;
+  using tile_type = tile<typename Pass::input, arithmetic, output, TileBytes>;
   static constexpr int threads = tile_type::threads;
 
   struct shared_memory {
@@ -22,7 +22,7 @@ struct scan_kernel {
     std::int64_t ticket;
   };
 
-  Job work;
+  Pass pass;
   std::uint64_t* counter;  // null if there is only one tile
   total_board<state> board;
 
@@ -31,7 +31,7 @@ struct scan_kernel {
     return units > 0 ? 1 + total_board<state>::words_for(units) : 0;
   }
 
-  static void launch(platform::stream on, const Job& given, zeroed_words& memory) {
+  static void launch(platform::stream on, const Pass& given, zeroed_words& memory) {
     const std::int64_t units = units_for(given.in.size);
     std::uint64_t* const tickets = units > 0 ? memory.take(1) : nullptr;
     platform::launch(
@@ -40,19 +40,19 @@ struct scan_kernel {
   }
 
   UPSWEEP_DEVICE void operator()(shared_memory& shared) const {
-    work.require_device_code();
-    if (work.in.size == 0 && platform::thread_index() == 0) work.out[0] = *work.opening;
-    const std::int64_t number = device::next_tile(counter, shared.ticket);
-    const tile_type mine(work.in, work.op, shared.tile, number);
+    pass.require_device_code();
+    if (pass.in.size == 0 && platform::thread_index() == 0) pass.out[0] = *pass.first_output;
+    const std::int64_t number = simt::next_tile(counter, shared.ticket);
+    const tile_type mine(pass.in, pass.op, shared.tile, number);
     mine.load();
-    mine.total_runs(work.init);
+    mine.total_runs(pass.init);
     mine.fold_blocks();
 
-    const bool followed = mine.begin + tile_type::size < work.in.size;
+    const bool followed = mine.begin + tile_type::size < pass.in.size;
     if (followed) {
       mine.for_each_unit([&](std::int64_t at, const state& total) { board.publish(0, at, total); });
     }
-    const look_back<arithmetic> search{.op = work.op,
+    const look_back<arithmetic> search{.op = pass.op,
                                        .board = board,
                                        .fetched = &shared.fetched[0],
                                        .folds = &shared.folds[0],
@@ -64,7 +64,7 @@ struct scan_kernel {
                [&](int unit) { return mine.unit_total(unit); });
 
     if (mine.length > 0) {
-      run_carry<arithmetic> carry(work.op, &shared.folds[0], search.unit);
+      run_carry<arithmetic> carry(pass.op, &shared.folds[0], search.unit);
       carry.blocks_before = mine.through_blocks(carry.blocks_before, mine.thread / run_size);
       if (!mine.leads_block()) carry.runs_before.set(shared.tile.totals[mine.thread - 1]);
       write(mine, carry);
@@ -81,7 +81,7 @@ struct scan_kernel {
   UPSWEEP_DEVICE void write(const tile_type& mine, const run_carry<arithmetic>& carry) const {
     constexpr int step = tile_type::step;
     const int first = mine.first();
-    run_scan<Job> scan(work, carry, mine.element(first));
+    run_scan<Pass> scan(pass, carry, mine.element(first));
     if (tile_type::staged && mine.length == run_size) {
       UPSWEEP_UNROLL(arithmetic::ordered ? 1 : tile_type::unrolled_steps)
       for (int j = 0; j < run_size; j += step) {
@@ -93,16 +93,16 @@ struct scan_kernel {
     } else {
       UPSWEEP_UNROLL(1)
       for (int i = first; i < first + mine.length; ++i) {
-        (tile_type::staged ? *mine.output_at(i) : work.out[mine.begin + i]) =
+        (tile_type::staged ? *mine.output_at(i) : pass.out[mine.begin + i]) =
             scan.template next<1>(i == first, [&](int /*k*/) { return mine.element(i); })[0];
       }
     }
     const std::int64_t end = mine.begin + first + mine.length;
-    if (end == work.in.size && end < work.out.size) work.out[end] = scan.last();
+    if (end == pass.in.size && end < pass.out.size) pass.out[end] = scan.last();
   }
 
   UPSWEEP_DEVICE void store(const tile_type& mine) const {
-    const strided<output>& out = work.out;
+    const strided<output>& out = pass.out;
     platform::barrier();
     if (mine.moves_in_vectors(out)) {
       constexpr int width = per_vector<output>;
@@ -121,12 +121,12 @@ struct scan_kernel {
   }
 };
 
-template <int TileBytes, class Job>
-void launch_scan(platform::stream on, const Job& work) {
-  using kernel = scan_kernel<Job, TileBytes>;
-  zeroed_words memory(on, kernel::scratch_words(work.in.size));
-  kernel::launch(on, work, memory);
+template <int TileBytes, class Pass>
+void launch_scan(platform::stream on, const Pass& pass) {
+  using kernel = scan_kernel<Pass, TileBytes>;
+  zeroed_words memory(on, kernel::scratch_words(pass.in.size));
+  kernel::launch(on, pass, memory);
   memory.release();
 }
 
-}  // namespace upsweep::detail::device
+}  // namespace upsweep::detail::simt

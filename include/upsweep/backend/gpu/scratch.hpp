@@ -6,7 +6,7 @@
 
 #include "upsweep/backend/gpu/platform/select.hpp"
 
-namespace upsweep::detail::device {
+namespace upsweep::detail::simt {
 
 class scratch {
  public:
@@ -65,4 +65,4 @@ class zeroed_words {
   std::uint64_t* next_;
 };
 
-}  // namespace upsweep::detail::device
+}  // namespace upsweep::detail::simt

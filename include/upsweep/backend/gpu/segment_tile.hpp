@@ -13,7 +13,7 @@
 
 #include "upsweep/backend/gpu/marks.hpp"
 
-namespace upsweep::detail::device {
+namespace upsweep::detail::simt {
 
 template <int Threads>
 class segment_tile {
@@ -128,4 +128,4 @@ class segment_tile {
   std::int64_t open_;
 };
 
-}  // namespace upsweep::detail::device
+}  // namespace upsweep::detail::simt

@@ -8,7 +8,7 @@
 #include "upsweep/backend/gpu/scan.hpp"
 #include "upsweep/backend/gpu/segment_tile.hpp"
 
-namespace upsweep::detail::device {
+namespace upsweep::detail::simt {
 
 // How a reduction finds where a segment's total goes.
 template <class Offsets>
@@ -18,13 +18,13 @@ struct segment_numbers {
 };
 
 // A scan has no `Numbers`, so one kernel serves every kind of marks.
-template <class Job, class Numbers, int TileBytes>
+template <class Pass, class Numbers, int TileBytes>
 struct segments_kernel {
-  using state = typename Job::state;
-  using output = typename Job::output;
-  using arithmetic = typename Job::arithmetic;
+  using state = typename Pass::state;
+  using output = typename Pass::output;
+  using arithmetic = typename Pass::arithmetic;
   static constexpr bool scans = std::same_as<Numbers, no_setup>;
-  using plan = cell_plan<Job, scans ? writes::scans : writes::totals, TileBytes, 2 * run_size>;
+  using plan = cell_plan<Pass, scans ? writes::scans : writes::totals, TileBytes, 2 * run_size>;
   static constexpr int threads = plan::threads;
   using tile_type = segment_tile<threads>;
   using share = typename tile_type::share;
@@ -40,25 +40,25 @@ struct segments_kernel {
     std::int64_t ticket;
   };
 
-  Job work;
+  Pass pass;
   head_table<tile_type::size> heads;
   Numbers numbers;
   std::uint64_t* counter;
   total_board<state> board;
 
   UPSWEEP_DEVICE void operator()(shared_memory& shared) const {
-    work.require_device_code();
+    pass.require_device_code();
     shared.tile.clear();
-    const std::int64_t number = device::next_tile(counter, shared.ticket);
-    const tile_type tile(shared.tile, heads, number, work.in.size);
+    const std::int64_t number = simt::next_tile(counter, shared.ticket);
+    const tile_type tile(shared.tile, heads, number, pass.in.size);
     if (tile.begin == tile.end) return;
     if constexpr (plan::staged) load(shared, tile);
 
     const int thread = platform::thread_index();
     const share mine = tile.share_of(thread);
     if (mine.followed) {
-      shared.totals[thread] = device::total_of_run(work, mine.last == mine.last_start, mine.last,
-                                                   mine.end, reader(shared, tile, mine.last_start));
+      shared.totals[thread] = simt::total_of_run(pass, mine.last == mine.last_start, mine.last,
+                                                 mine.end, reader(shared, tile, mine.last_start));
     }
     platform::barrier();
     if (mine.followed && (mine.last - mine.last_start) % block_size == 0)
@@ -77,7 +77,7 @@ struct segments_kernel {
 
  private:
   UPSWEEP_DEVICE void load(shared_memory& shared, const tile_type& tile) const {
-    const auto& array = device::root_of(work.in);
+    const auto& array = simt::root_of(pass.in);
     UPSWEEP_UNROLL(1)
     for (int first = platform::thread_index(); first < tile.end; first += plan::batch * threads) {
       // Another tile may be writing the elements outside, so it reads the nearest of its own.
@@ -96,7 +96,7 @@ struct segments_kernel {
     platform::barrier();
     UPSWEEP_UNROLL(4)
     for (int i = platform::thread_index(); i < tile.end; i += threads) {
-      if (i >= tile.begin) work.out[tile.base + i] = shared.cells[padded(i)].out;
+      if (i >= tile.begin) pass.out[tile.base + i] = shared.cells[padded(i)].out;
     }
   }
 
@@ -105,9 +105,9 @@ struct segments_kernel {
                                            std::int64_t start) const {
     return [&, start](int i) {
       if constexpr (plan::staged) {
-        return work.lifted(shared.cells[padded(i)].in, i - start);
+        return pass.lifted(shared.cells[padded(i)].in, i - start);
       } else {
-        return work.lifted(device::root_of(work.in)[tile.base + i], i - start);
+        return pass.lifted(simt::root_of(pass.in)[tile.base + i], i - start);
       }
     };
   }
@@ -117,7 +117,7 @@ struct segments_kernel {
                                  const share& mine) const {
     const int thread = platform::thread_index();
     const int followed = smaller(run_size, (tile.end_from(thread + 1) - mine.last - 1) / run_size);
-    const auto total = device::fold_runs<state>(work.op, {}, &shared.totals[thread], followed, 1);
+    const auto total = simt::fold_runs<state>(pass.op, {}, &shared.totals[thread], followed, 1);
     if (followed == run_size) board.publish(0, (tile.base + mine.last) >> block_bits, total);
   }
 
@@ -127,7 +127,7 @@ struct segments_kernel {
     const int end = tile.end_from(0);
     if (end == tile.begin) return 0;
     const std::int64_t start = tile.start_before(0);
-    const look_back<arithmetic> search{.op = work.op,
+    const look_back<arithmetic> search{.op = pass.op,
                                        .board = board,
                                        .fetched = &shared.fetched[0],
                                        .folds = &shared.folds[0],
@@ -157,7 +157,7 @@ struct segments_kernel {
     const int run = digit_of(position, 1);
     const std::int64_t group = unit - digit_of(unit, 0);
     const std::int64_t known = mine.first_start >= 0 ? 0 : group > entry ? group : entry;
-    run_carry<arithmetic> carry(work.op, known == entry ? &shared.folds[0] : &shared.next_folds[0],
+    run_carry<arithmetic> carry(pass.op, known == entry ? &shared.folds[0] : &shared.next_folds[0],
                                 known);
     UPSWEEP_UNROLL(1)
     for (int back = static_cast<int>(unit - known) - 1; back >= 0; --back) {
@@ -179,25 +179,25 @@ struct segments_kernel {
       if constexpr (plan::staged) {
         return shared.cells[padded(i)].out;
       } else {
-        return work.out[tile.base + i];
+        return pass.out[tile.base + i];
       }
     };
     int i = mine.begin;
     if (mine.has_carry()) {
       i = run_end(mine, mine.heads);
-      device::write_run(work, carry_of(shared, mine, entry), mine.begin, i, read, place);
+      simt::write_run(pass, carry_of(shared, mine, entry), mine.begin, i, read, place);
     }
     // The rest start segments. One loop over them all keeps a warp's threads in step.
     std::uint32_t ahead = i < mine.end ? mine.heads >> (i - mine.begin) : 0;
     maybe<state> run;
-    output last = *work.opening;
+    output last = *pass.first_output;
     UPSWEEP_UNROLL(1)
     for (; i < mine.end; ++i, ahead >>= 1) {
-      if ((ahead & 1U) != 0) run = work.init, last = *work.opening;
-      run.set(run.joined(read(i), work.op));
-      const output inclusive = work.finished(*run);
-      run_scan<Job>::finish_reading();
-      place(i) = work.exclusive ? last : inclusive;
+      if ((ahead & 1U) != 0) run = pass.init, last = *pass.first_output;
+      run.set(run.joined(read(i), pass.op));
+      const output inclusive = pass.finished(*run);
+      run_scan<Pass>::finish_reading();
+      place(i) = pass.exclusive ? last : inclusive;
       last = inclusive;
     }
   }
@@ -209,11 +209,11 @@ struct segments_kernel {
     for (int i = mine.begin; i < (mine.followed ? mine.last : mine.end); later &= later - 1) {
       const int end = run_end(mine, later);
       const bool goes_on = i == mine.begin && mine.has_carry();
-      state total = device::total_of_run(work, !goes_on, i, end,
-                                         reader(shared, tile, goes_on ? mine.first_start : i));
+      state total = simt::total_of_run(pass, !goes_on, i, end,
+                                       reader(shared, tile, goes_on ? mine.first_start : i));
       if (goes_on) total = carry_of(shared, mine, entry).applied(total);
       segment = numbers.offsets.segment_of(tile.base + i, segment);
-      work.out[segment] = work.finished(total);
+      pass.out[segment] = pass.finished(total);
       i = end;
     }
   }
@@ -223,8 +223,8 @@ struct segments_kernel {
 template <class Kernel, int TileBytes>
 class segments_launch {
   using board = total_board<typename Kernel::state>;
-  using positions = job<strided<const std::uint64_t>, std::uint64_t,
-                        plain_arithmetic<std::uint64_t, maximum, false>>;
+  using positions = typed_pass<strided<const std::uint64_t>, std::uint64_t,
+                               plain_arithmetic<std::uint64_t, maximum, false>>;
   using spread = scan_kernel<positions, TileBytes>;
 
  public:
@@ -243,8 +243,8 @@ class segments_launch {
   [[nodiscard]] const head_table<tile_size>& heads() const { return heads_; }
   [[nodiscard]] std::uint64_t* take_first_segments() { return memory_.take(tiles_); }
 
-  template <class Job, class Numbers>
-  void finish(const Job& work, const Numbers& numbers) {
+  template <class Pass, class Numbers>
+  void finish(const Pass& pass, const Numbers& numbers) {
     // A tile with no head takes the last one before it. The last tile's is never read.
     if (tiles_ > 2) {
       std::uint64_t* const last = heads_.last_heads;
@@ -253,7 +253,7 @@ class segments_launch {
     if (tiles_ > 0) {
       std::uint64_t* const counter = memory_.take(1);
       const board totals{memory_.take(board::words_for(units_)), units_};
-      platform::launch(on_, tiles_, Kernel{work, heads_, numbers, counter, totals});
+      platform::launch(on_, tiles_, Kernel{pass, heads_, numbers, counter, totals});
     }
     memory_.release();
   }
@@ -283,29 +283,29 @@ void mark_offsets(platform::stream on, const clamped_offsets<Offsets>& offsets,
   platform::launch(on, blocks, kernel{offsets, heads, setup});
 }
 
-template <int TileBytes, class Job, marked_by Kind, class Marks>
-void launch_segment_scans(platform::stream on, const Job& work, const segments<Kind, Marks>& cut) {
-  using launch = segments_launch<segments_kernel<Job, no_setup, TileBytes>, TileBytes>;
-  launch call(on, work.in.size);
+template <int TileBytes, class Pass, marked_by Kind, class Marks>
+void launch_segment_scans(platform::stream on, const Pass& pass, const segments<Kind, Marks>& cut) {
+  using launch = segments_launch<segments_kernel<Pass, no_setup, TileBytes>, TileBytes>;
+  launch call(on, pass.in.size);
   if constexpr (Kind == marked_by::offsets) {
-    device::mark_offsets(on, clamped_offsets<Marks>{cut.marks, work.in.size}, call.heads(),
-                         no_setup{}, 0);
+    simt::mark_offsets(on, clamped_offsets<Marks>{cut.marks, pass.in.size}, call.heads(),
+                       no_setup{}, 0);
   } else {
     using marking = mark_elements_kernel<segments<Kind, Marks>, launch::tile_size>;
-    platform::launch(on, divided_up(work.in.size, marking::size), marking{cut, call.heads()});
+    platform::launch(on, divided_up(pass.in.size, marking::size), marking{cut, call.heads()});
   }
-  call.finish(work, no_setup{});
+  call.finish(pass, no_setup{});
 }
 
-template <int TileBytes, class Job, class Offsets>
-void launch_segment_totals(platform::stream on, const Job& work, const Offsets& given) {
+template <int TileBytes, class Pass, class Offsets>
+void launch_segment_totals(platform::stream on, const Pass& pass, const Offsets& given) {
   using numbers = segment_numbers<Offsets>;
-  segments_launch<segments_kernel<Job, numbers, TileBytes>, TileBytes> call(on, work.in.size);
-  const clamped_offsets<Offsets> offsets{given, work.in.size};
-  const totals_setup<typename Job::output> setup{work.out, work.opening, call.take_first_segments(),
-                                                 call.tiles()};
-  device::mark_offsets(on, offsets, call.heads(), setup, call.tiles());
-  call.finish(work, numbers{offsets, setup.first_segments});
+  segments_launch<segments_kernel<Pass, numbers, TileBytes>, TileBytes> call(on, pass.in.size);
+  const clamped_offsets<Offsets> offsets{given, pass.in.size};
+  const totals_setup<typename Pass::output> setup{pass.out, pass.first_output,
+                                                  call.take_first_segments(), call.tiles()};
+  simt::mark_offsets(on, offsets, call.heads(), setup, call.tiles());
+  call.finish(pass, numbers{offsets, setup.first_segments});
 }
 
-}  // namespace upsweep::detail::device
+}  // namespace upsweep::detail::simt

@@ -6,7 +6,7 @@
 #include "upsweep/backend/gpu/platform/select.hpp"
 #include "upsweep/core/portable.hpp"
 
-namespace upsweep::detail::device {
+namespace upsweep::detail::simt {
 
 inline constexpr int vector_bytes = 16;  // the widest single access
 
@@ -59,4 +59,4 @@ struct maybe {
   }
 };
 
-}  // namespace upsweep::detail::device
+}  // namespace upsweep::detail::simt

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "upsweep/backend/gpu/grid.hpp"
-#include "upsweep/backend/gpu/job.hpp"
+#include "upsweep/backend/gpu/pass.hpp"
 
-namespace upsweep::detail::device {
+namespace upsweep::detail::simt {
 
 // `Written` is the element type that goes out through the tile, if any does.
 template <class In, class Arithmetic, class Written, int TileBytes>
@@ -70,20 +70,20 @@ struct tile {
 
   UPSWEEP_DEVICE void load() const {
     if constexpr (staged) {
-      load_from(device::root_of(in));
+      load_from(simt::root_of(in));
       platform::barrier();
     }
   }
 
   [[nodiscard]] UPSWEEP_DEVICE state lifted(const stored& value, int i) const {
-    return op.lift(device::element_from(in, value), begin + i);
+    return op.lift(simt::element_from(in, value), begin + i);
   }
 
   [[nodiscard]] UPSWEEP_DEVICE state element(int i) const {
     if constexpr (staged) {
       return lifted(*input_at(i), i);
     } else {
-      return lifted(device::root_of(in)[begin + i], i);
+      return lifted(simt::root_of(in)[begin + i], i);
     }
   }
 
@@ -199,7 +199,7 @@ struct tile {
         if (column >= inner.extent) {
           const std::int64_t i = begin + from + k * threads;
           column = i % inner.extent;
-          row_place = array.place_of(i) - column * inner.stride;
+          row_place = place_of(array.array, i) - column * inner.stride;
         }
         values[k] = array.data[row_place + column * inner.stride];
       }
@@ -219,4 +219,4 @@ struct tile {
   }
 };
 
-}  // namespace upsweep::detail::device
+}  // namespace upsweep::detail::simt

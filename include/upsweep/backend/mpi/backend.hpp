@@ -40,9 +40,9 @@ std::uint64_t signature_of(std::string_view call, bool reverse,
   for (const char letter : call) mix(letter);
   mix(reverse), mix(sizeof(result)), mix(Arithmetic::ordered), mix(start.empty());
   if constexpr (built_in_operator<op>) mix(operator_index<op>);
-  if constexpr (compiled_search<Arithmetic>) mix(number_index<searched_number<Arithmetic>>);
-  if constexpr (compiled_arithmetic<Arithmetic>) {
-    mix(number_index<result>);
+  if constexpr (compiled_arithmetic<Arithmetic>)
+    mix(number_index<typename combined<Arithmetic>::type>);
+  if constexpr (compiled_arithmetic<Arithmetic> && !is_search<Arithmetic>) {
     const result init = result_so_far(start, Arithmetic{});
     if (!is_nan(init)) mix(to_word(init));
   }

@@ -7,8 +7,7 @@ namespace upsweep {
 namespace detail {
 
 // Refuses an array that leaves its buffer. Returns where a sub-buffer lies in its parent.
-buffer_identity check_buffer(cl_mem memory, const layout& array, std::int64_t offset,
-                             std::int64_t element_bytes);
+buffer_identity find_opencl_buffer(const operand& first, const layout& array);
 
 }  // namespace detail
 
@@ -47,9 +46,11 @@ class buffer {
 
   buffer(const view<const T>& shape, cl_mem memory, std::int64_t offset)
       : array_(detail::layout_of(shape, detail::as_sequence<false>(shape))),
-        first_line_{memory, detail::check_buffer(memory, array_, offset, sizeof(T)), offset,
-                    detail::as_sequence<false>(shape).size,
-                    detail::as_sequence<false>(shape).stride} {}
+        first_line_{{detail::type_of<std::remove_cv_t<T>>, detail::memory_kind::handle, memory,
+                     offset, detail::as_sequence<false>(shape).size,
+                     detail::as_sequence<false>(shape).stride}} {
+    first_line_.buffer = detail::find_opencl_buffer(first_line_, array_);
+  }
 
   detail::layout array_;
   detail::resident<T> first_line_;

@@ -53,7 +53,8 @@ struct detail::backend<serial> {
                            const Arithmetic& arithmetic, const carry_for<Arithmetic>& start) {
     for (std::int64_t line = 0; line < batch.count(); ++line) {
       const line_offsets at = batch.offsets_of(line);
-      store_total(detail::window_of(in, at.in, in.size), out.at_offset(at.out), arithmetic, start);
+      out.at_offset(at.out) = total_of<typename Out::value_type>(
+          detail::window_of(in, at.in, in.size), arithmetic, start);
     }
   }
 
@@ -78,19 +79,19 @@ struct detail::backend<serial> {
                               const Offsets& offsets, const Arithmetic& arithmetic,
                               const carry_for<Arithmetic>& start) {
     for (std::int64_t segment = 0; segment < out.size; ++segment) {
-      store_total(detail::stretch_of(in, static_cast<std::int64_t>(offsets[segment]),
-                                     static_cast<std::int64_t>(offsets[segment + 1])),
-                  out[segment], arithmetic, start);
+      const auto line = detail::stretch_of(in, static_cast<std::int64_t>(offsets[segment]),
+                                           static_cast<std::int64_t>(offsets[segment + 1]));
+      out[segment] = total_of<typename Out::value_type>(line, arithmetic, start);
     }
   }
 
  private:
-  template <class In, class Output, class Arithmetic>
-  static void store_total(const In& line, Output& out, const Arithmetic& arithmetic,
-                          carry_for<Arithmetic> before) {
-    out = line.size == 0
-              ? detail::empty_line_output<Output>(before, arithmetic)
-              : detail::reduction_output_as<Output>(reduce({}, line, arithmetic, before));
+  template <class Output, class In, class Arithmetic>
+  static Output total_of(const In& line, const Arithmetic& arithmetic,
+                         carry_for<Arithmetic> before) {
+    return line.size == 0
+               ? detail::empty_line_output<Output>(before, arithmetic)
+               : detail::reduction_output_as<Output>(reduce({}, line, arithmetic, before));
   }
 };
 

@@ -1,0 +1,129 @@
+#include "translate.hpp"
+
+#include "upsweep/backend/cpu/backend.hpp"
+#include "upsweep/backend/opencl/backend.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+// The enumerations follow the engine's lists.
+static_assert(number_index<std::uint64_t> == UPSWEEP_UINT64 - UPSWEEP_BOOL &&
+              number_index<bfloat16> == UPSWEEP_BFLOAT16 - UPSWEEP_BOOL &&
+              operator_index<maximum> == UPSWEEP_MAXIMUM && max_rank == UPSWEEP_MAX_RANK);
+
+struct named_algorithm {
+  const char* name;
+  job_kind kind;
+};
+
+constexpr std::array<named_algorithm, UPSWEEP_ARGMAX + 1> algorithms{
+    {{"inclusive_scan", job_kind::inclusive},
+     {"exclusive_scan", job_kind::exclusive},
+     {"offsets", job_kind::exclusive},
+     {"reduce", job_kind::reduce},
+     {"argmin", job_kind::search},
+     {"argmax", job_kind::search}}};
+
+element_type type_named(const char* name, const char* argument, upsweep_type type) {
+  if (type < UPSWEEP_BOOL || type > std::ssize(listed_types))
+    refuse(name, argument, " has type ", static_cast<int>(type), ", which names no type");
+  return entry(listed_types, type - UPSWEEP_BOOL);
+}
+
+int operator_named(const char* name, const upsweep_call& given) {
+  if (given.algorithm == UPSWEEP_ARGMIN) return operator_index<minimum>;
+  if (given.algorithm == UPSWEEP_ARGMAX) return operator_index<maximum>;
+  if (given.op < 0 || given.op >= std::ssize(listed_facts))
+    refuse(name, "op is ", static_cast<int>(given.op), ", which names no operator");
+  return given.op;
+}
+
+// The operand refers to `axes`.
+UPSWEEP_INLINE operand operand_from(const char* name, const char* argument,
+                                    const upsweep_array& given, layout& axes) {
+  const element_type type = type_named(name, argument, given.type);
+  if (given.rank < 0 || given.rank > max_rank)
+    refuse(name, argument, " has rank ", given.rank, "; it must be from 0 to ", max_rank);
+  if (given.rank > 0 && given.shape == nullptr) refuse(name, argument, " has a null shape");
+  for (int k = 0; k < given.rank; ++k)
+    axes.append({given.shape[k], given.strides != nullptr ? given.strides[k] : 0});
+  try {
+    settle_axes(given.data, type.width, given.strides != nullptr, axes.axes, axes.rank);
+  } catch (const std::invalid_argument& refusal) {
+    const std::string_view why = refusal.what();
+    refuse(name, argument, why.substr(why.find(": ")));
+  }
+  return {.type = type,
+          .place = given.in_buffer != 0 ? memory_kind::handle : memory_kind::pointer,
+          .memory = given.data,
+          .origin = given.offset,
+          .shape = &axes};
+}
+
+std::optional<along> axis_of(const char* name, const upsweep_call& given) {
+  if (given.lines < UPSWEEP_ALONG_LAST || given.lines > UPSWEEP_BY_KEYS)
+    refuse(name, "lines is ", static_cast<int>(given.lines), ", which names no kind of lines");
+  if (given.lines <= UPSWEEP_ALONG_AXIS)
+    return along{given.lines == UPSWEEP_ALONG_AXIS ? given.axis : -1, given.reverse != 0};
+  if (given.reverse != 0) refuse(name, "reverse is only for lines along an axis");
+  if (given.lines == UPSWEEP_WHOLE && given.algorithm <= UPSWEEP_OFFSETS)
+    refuse(name, "UPSWEEP_WHOLE is not for scans; pass the array as one dimension");
+  return std::nullopt;
+}
+
+}  // namespace
+
+const driver& driver_for(const char* name, upsweep_backend backend) {
+  switch (backend) {
+    case UPSWEEP_CPU:
+      return cpu_driver;
+    case UPSWEEP_SERIAL:
+      return serial_driver;
+    case UPSWEEP_GPU:
+#ifdef UPSWEEP_C_HAS_GPU
+      return gpu_driver();
+#else
+      throw unavailable("upsweep::gpu: not built; configure with -DUPSWEEP_C_CUDA=ON");
+#endif
+    case UPSWEEP_OPENCL:
+#ifdef UPSWEEP_C_HAS_OPENCL
+      return opencl_driver;
+#else
+      throw unavailable("upsweep::opencl: not built; configure with OpenCL's headers installed");
+#endif
+  }
+  refuse(name, "backend is ", static_cast<int>(backend), ", which names no back end");
+}
+
+void translate_and_run(const upsweep_call& given) {
+  const driver& on = driver_for("run", given.backend);
+  if (given.algorithm < UPSWEEP_INCLUSIVE_SCAN || given.algorithm > UPSWEEP_ARGMAX)
+    refuse("run", "algorithm is ", static_cast<int>(given.algorithm), ", which names no algorithm");
+  const auto [name, kind] = entry(algorithms, given.algorithm);
+  layout in_axes;
+  layout out_axes;
+  layout marks_axes;
+  const bool is_serial = given.backend == UPSWEEP_SERIAL && given.threads >= 0;
+  job call({&on, given.queue, is_serial ? 1 : given.threads}, kind);
+  call.op = operator_named(name, given);
+  call.in = operand_from(name, "in", given.in, in_axes);
+  call.out = operand_from(name, "out", given.out, out_axes);
+  if (given.accumulator != UPSWEEP_NO_TYPE)
+    call.accumulator = type_named(name, "the accumulator", given.accumulator);
+
+  job_options options{.name = name,
+                      .lines = axis_of(name, given),
+                      .with_total = given.algorithm == UPSWEEP_OFFSETS,
+                      .waits = given.wait != 0,
+                      .init = given.init,
+                      .scanner = given.scanner};
+  if (given.init != nullptr && kind != job_kind::search)
+    options.init_type = type_named(name, "init", given.init_type);
+  if (given.lines < UPSWEEP_BY_OFFSETS) return check_and_run(call, options);
+  const operand marks = operand_from(name, "marks", given.marks, marks_axes);
+  options.segments = static_cast<marked_by>(given.lines - UPSWEEP_BY_OFFSETS);
+  options.marks = &marks;
+  check_and_run(call, options);
+}
+
+}  // namespace upsweep::detail

@@ -1,0 +1,52 @@
+// A sequence (sequence.hpp) whose element type is known only at run time.
+#pragma once
+
+#include "upsweep/core/catalogue.hpp"
+#include "upsweep/core/layout.hpp"
+
+namespace upsweep::detail {
+
+enum class memory_kind : std::uint8_t { pointer, callback, handle };
+
+// The memory that a handle stands for: a sub-buffer has its parent's, from some byte on.
+struct buffer_identity {
+  const void* whole = nullptr;
+  std::int64_t first_byte = 0;
+};
+
+struct operand {
+  element_type type{};
+  memory_kind place = memory_kind::pointer;
+  void* memory = nullptr;  // an array, what `move` is given, or a vendor's handle
+  std::int64_t origin = 0;
+  std::int64_t size = 0;
+  std::int64_t stride = 1;
+  // Of an array whose dimensions do not merge. Offsets then count in row-major order.
+  const layout* shape = nullptr;
+  // Copies elements from an input into `packed`, or from there into an output.
+  void (*move)(const void* memory, std::int64_t offset, std::int64_t stride, std::int64_t count,
+               void* packed) = nullptr;
+  buffer_identity buffer{};
+
+  // Only for a pointer.
+  [[nodiscard]] std::byte* address(std::int64_t offset = 0) const {
+    return static_cast<std::byte*>(memory) + (origin + offset) * type.width;
+  }
+
+  [[nodiscard]] operand window(std::int64_t offset, std::int64_t count) const {
+    operand part = *this;
+    part.origin += offset;
+    part.size = count;
+    return part;
+  }
+
+  // Makes it the whole of the array that it starts.
+  void flatten(const layout& array) { size = array.count(), stride = 1, shape = &array; }
+};
+
+template <class T>
+operand operand_at(const T* first, std::int64_t size = 1, std::int64_t stride = 1) {
+  return {.type = type_of<T>, .memory = const_cast<T*>(first), .size = size, .stride = stride};
+}
+
+}  // namespace upsweep::detail

@@ -1,0 +1,79 @@
+// What every schedule knows of a job. plan.cpp fills it in, and chooses the schedule.
+#pragma once
+
+#include "cpu/output_queue.hpp"
+#include "engine/carries.hpp"
+#include "upsweep/backend/cpu/groups.hpp"
+
+namespace upsweep::detail {
+
+struct plan {
+  const job& call;
+  const kernel_table& table;
+  element_type accumulator;  // what the kernels combine or compare
+  const void* widening;      // a kernel_set that takes the input in its own type, or null
+  int threads;
+  bool exceeds_cache;
+
+  [[nodiscard]] std::int64_t width() const { return accumulator.width; }
+  [[nodiscard]] bool is_real_sum() const {
+    return accumulator.is_real() && call.op == operator_index<plus>;
+  }
+
+  // With `widens`, these two leave the input in its own type if they can.
+  template <class Carry>
+  [[nodiscard]] const kernel_set<Carry>& kernels(bool widens = false) const {
+    const kernel_sets& all = std::same_as<Carry, search_carry> ? table.any_grouping->searches
+                             : Carry::ordered                  ? *table.in_order
+                                                               : table.any_grouping->scans;
+    return *static_cast<const kernel_set<Carry>*>(
+        widens && widening != nullptr ? widening : entry(entry(all, accumulator.index), call.op));
+  }
+  [[nodiscard]] number_reader reader(bool widens = false) const {
+    return {table, call.in, widens && widening != nullptr ? call.in.type : accumulator};
+  }
+
+  // Null for floating-point products.
+  [[nodiscard]] const detail::batch_kernels* batch_kernels() const {
+    return entry(entry(table.lines->batches, accumulator.index), call.op);
+  }
+
+  [[nodiscard]] number_writer writer() const { return {table, call.out, call.result_type()}; }
+  [[nodiscard]] bool streams() const {
+    return exceeds_cache && writer().gains_by_streaming(reader());
+  }
+  [[nodiscard]] output_queue queue() const {
+    return {writer(), call.result_type().width, streams()};
+  }
+
+  // Where there are kernels for batches.
+  [[nodiscard]] std::optional<std::uint64_t> init_word() const {
+    std::optional<std::uint64_t> word;
+    with_carry(call, [&]<class Carry>(const Carry& start) {
+      if constexpr (number<typename Carry::state>) {
+        if (start.level(0)) word = to_word(*start.level(0));
+      }
+    });
+    return word;
+  }
+
+  // Writes the result of all that a carry has seen.
+  template <class Carry>
+  void store(const Carry& seen, std::int64_t offset) const {
+    std::uint64_t result = 0;
+    kernels<Carry>().write_prefix(seen, &result);
+    number_writer out = writer();
+    out.rebase(offset, 1);
+    out.write(0, 1, reinterpret_cast<const std::byte*>(&result));
+  }
+};
+
+// As `with_carry`, for searches too.
+template <class Visit>
+void with_any_carry(const job& call, const Visit& visit) {
+  if (!call.is_search()) return with_carry(call, visit);
+  search_carry nothing;
+  visit(nothing);
+}
+
+}  // namespace upsweep::detail

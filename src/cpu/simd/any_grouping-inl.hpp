@@ -1,0 +1,244 @@
+// Kernels for operators whose grouping cannot show, or has been waived.
+
+// Highway's guard: this file is compiled once for each instruction set.
+#if defined(UPSWEEP_SIMD_ANY_GROUPING_INL_HPP) == defined(HWY_TARGET_TOGGLE)
+#ifdef UPSWEEP_SIMD_ANY_GROUPING_INL_HPP
+#undef UPSWEEP_SIMD_ANY_GROUPING_INL_HPP
+#else
+#define UPSWEEP_SIMD_ANY_GROUPING_INL_HPP
+#endif
+
+#include "cpu/simd/drain-inl.hpp"
+#include "cpu/simd/ordered_sum-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace upsweep::detail::HWY_NAMESPACE {
+
+template <class T, class Op>
+class any_grouping {
+  using ops = lanes<T, Op>;
+  using vector = typename ops::vector;
+  static constexpr std::int64_t n = ops::count;
+  static constexpr std::int64_t parts = 2;
+  static constexpr std::int64_t part_size = tuning::scanned_tile_bytes / parts / width_of<T>;
+  using drain_type = tile_drain<ops, word_carry, parts, part_size>;
+
+#if HWY_TARGET != HWY_SCALAR
+  // Scans each 128-bit block by doubling.
+  template <int Shift = sizeof(T)>
+  static HWY_INLINE vector scan_blocks(vector v, vector neutral) {
+    if constexpr (Shift == 16) {
+      return v;
+    } else {
+      const vector moved =
+          hn::CombineShiftRightBytes<16 - Shift>(typename ops::tag_type(), v, neutral);
+      return scan_blocks<2 * Shift>(ops::apply(moved, v), neutral);
+    }
+  }
+
+  static HWY_INLINE vector spread_block_totals(vector scanned) {
+    alignas(16) static constexpr auto last_lane = [] {
+      std::array<std::uint8_t, 16> bytes{};
+      for (std::size_t i = 0; i < 16; ++i) {
+        bytes[i] = static_cast<std::uint8_t>(16 - sizeof(T) + i % sizeof(T));
+      }
+      return bytes;
+    }();
+    const tag<std::uint8_t> bytes;
+    return hn::BitCast(
+        typename ops::tag_type(),
+        hn::TableLookupBytes(hn::BitCast(bytes, scanned), hn::LoadDup128(bytes, last_lane.data())));
+  }
+
+  template <bool Backwards>
+  static HWY_INLINE vector in_scan_order(vector v) {
+    if constexpr (Backwards) {
+      return hn::Reverse(typename ops::tag_type(), v);
+    } else {
+      return v;
+    }
+  }
+
+ public:
+  // Scans the next vector. `base` starts as what came before, in each lane, and `totals` neutral.
+  static HWY_INLINE vector scan_next(vector v, vector& base, vector& totals) {
+    const vector scanned = scan_blocks(v, ops::broadcast(ops::neutral()));
+    const vector earlier = totals;
+    totals = spread_block_totals(scanned);
+    if constexpr (vector_bytes == 32) {
+      // Each block's base moves on by the two blocks before it: one shuffle across blocks.
+      const vector between = hn::ConcatLowerUpper(typename ops::tag_type(), totals, earlier);
+      base = ops::apply(base, ops::apply(earlier, between));
+    } else {
+      base = ops::apply(base, earlier);
+    }
+    return ops::apply(base, scanned);
+  }
+
+ private:
+  // `count` is a positive multiple of the vector's length. Returns the last output.
+  template <bool Backwards = false>
+  static HWY_INLINE T scan_vectors(const T* in, T* out, std::int64_t count, T before) {
+    vector base = ops::broadcast(before);
+    vector totals = ops::broadcast(ops::neutral());
+#pragma GCC unroll 4
+    for (std::int64_t done = 0; done < count; done += n) {
+      const std::int64_t i = Backwards ? count - n - done : done;
+      const vector scanned = scan_next(in_scan_order<Backwards>(ops::load(in + i)), base, totals);
+      ops::store(in_scan_order<Backwards>(scanned), out + i);
+    }
+    return out[Backwards ? 0 : count - 1];
+  }
+#else
+  template <bool Backwards = false>
+  static HWY_INLINE T scan_vectors(const T* in, T* out, std::int64_t count, T before) {
+    for (std::int64_t done = 0; done < count; ++done) {
+      const std::int64_t i = Backwards ? count - 1 - done : done;
+      out[i] = before = ops::combine(before, in[i]);
+    }
+    return before;
+  }
+#endif
+
+  static T start(const word_carry& before) {
+    return before.level(0) ? from_word<T>(*before.level(0)) : ops::neutral();
+  }
+
+  static std::uint64_t combine(std::uint64_t a, std::uint64_t b) {
+    return to_word(ops::combine(from_word<T>(a), from_word<T>(b)));
+  }
+
+  static void write_prefix(const word_carry& before, void* out) {
+    *static_cast<T*>(out) = before.empty() ? identity<Op, T>() : start(before);
+  }
+
+  static void inclusive_scan(const void* from, void* to, std::int64_t count, word_carry& before) {
+    const T* in = static_cast<const T*>(from);
+    T* out = static_cast<T*>(to);
+    T total = start(before);
+    std::int64_t i = count & -n;
+    if (i > 0) total = scan_vectors(in, out, i, total);
+    for (; i < count; ++i) out[i] = total = ops::combine(total, in[i]);
+    before.advance(0, to_word(total), count, combine);
+  }
+
+  // Lanes that each take every nth element would swap operands, which rounding would show.
+  static void reduce_adjacent(const void* in, std::int64_t count, word_carry& before) {
+    carry<T, true> sum;
+    ordered_sum<T>::reduce(in, count, sum);
+    before.append(to_word(sum.prefix(ops::combine)), count, combine);
+  }
+
+  // Cheaper than making keys. Whatever the signs, the least and the greatest value, and a NaN if
+  // there is one, are among the bit patterns that are greatest signed, and least or greatest
+  // unsigned.
+  static void reduce_by_ends(const void* from, std::int64_t count, word_carry& before) {
+    const tag<std::int32_t> d;
+    const tag<std::uint32_t> du;
+    const auto* in = static_cast<const std::int32_t*>(from);
+    std::int64_t done = 0;
+    if (count * width_of<T> >= 4 * cache_line) {
+      auto top = hn::LoadU(d, in);
+      auto low = hn::BitCast(du, top);
+      auto high = low;
+      done = read_as_streams(in, count, [&](auto... at) UPSWEEP_SIMD_LAMBDA {
+        ((top = hn::Max(top, hn::LoadU(d, at))), ...);
+        ((low = hn::Min(low, hn::BitCast(du, hn::LoadU(d, at)))), ...);
+        ((high = hn::Max(high, hn::BitCast(du, hn::LoadU(d, at)))), ...);
+      });
+      const vector ends = ops::apply(
+          ops::encode(top),
+          ops::apply(ops::encode(hn::BitCast(d, low)), ops::encode(hn::BitCast(d, high))));
+      std::array<T, static_cast<std::size_t>(n)> folded;
+      ops::store(ends, folded.data());
+      before.advance(0, to_word(scan_vectors(folded.data(), folded.data(), n, start(before))), done,
+                     combine);
+    }
+    reduce(in + done, count - done, before);
+  }
+
+  static constexpr auto choose_reduce() {
+    if constexpr (real<T> && std::same_as<Op, plus>) {
+      return &reduce_adjacent;
+    } else if constexpr (std::same_as<T, float> && n > 1) {
+      return &reduce_by_ends;
+    } else {
+      return &reduce;
+    }
+  }
+
+  static void reduce(const void* from, std::int64_t count, word_carry& before) {
+    const T* in = static_cast<const T*>(from);
+    T total = start(before);
+    std::int64_t i = 0;
+    if (count >= n) {
+      vector all = ops::broadcast(ops::neutral());
+      i = read_as_streams(in, count, [&](auto a, auto b, auto c, auto d) UPSWEEP_SIMD_LAMBDA {
+        all = ops::apply(all, ops::apply(ops::apply(ops::load(a), ops::load(b)),
+                                         ops::apply(ops::load(c), ops::load(d))));
+      });
+      for (; i + n <= count; i += n) all = ops::apply(all, ops::load(in + i));
+      std::array<T, static_cast<std::size_t>(n)> folded;
+      ops::store(all, folded.data());
+      total = scan_vectors(folded.data(), folded.data(), n, total);
+    }
+    for (; i < count; ++i) total = ops::combine(total, in[i]);
+    before.advance(0, to_word(total), count, combine);
+  }
+
+  template <bool Backwards>
+  static std::uint64_t fill(const tile_input& from, scanned_tile<word_carry>& into,
+                            const tile_output<word_carry>* held) {
+    constexpr std::int64_t step = drain_step_bytes / parts / width_of<T>;
+    constexpr std::int64_t lead = tuning::tile_lead;
+    constexpr std::int64_t onward = Backwards ? -1 : 1;
+    const T* in = static_cast<const T*>(from.first);
+    T* out = reinterpret_cast<T*>(into.first_part);
+    const std::int64_t stride = from.part_stride / width_of<T>;
+    const std::int64_t hop = from.next_tile - onward * part_size * width_of<T>;
+    drain_type drain(held);
+    for (std::int64_t p = 0; p < parts; ++p)
+      out[p * drain_type::part_stride + (Backwards ? part_size : -1)] = ops::neutral();
+    for (std::int64_t done = 0; done < part_size; done += step) {
+      const std::int64_t i = Backwards ? part_size - step - done : done;
+      const std::int64_t ahead = onward * lead + (done + lead / width_of<T> < part_size ? 0 : hop);
+      drain.step();
+#pragma GCC unroll 2
+      for (std::int64_t p = 0; p < parts; ++p) {
+        T* to = out + p * drain_type::part_stride + i;
+        // Two streams are too few for the hardware's prefetcher to hide each new page.
+        prefetch_from(in + p * stride + i, ahead);
+        prefetch_from(in + p * stride + i, ahead + cache_line);
+        scan_vectors<Backwards>(in + p * stride + i, to, step, to[Backwards ? step : -1]);
+      }
+    }
+    drain.finish();
+    T total = ops::neutral();
+    for (std::int64_t done = 0; done < parts; ++done) {
+      const std::int64_t p = Backwards ? parts - 1 - done : done;
+      into.before_part[static_cast<std::size_t>(p)] = to_word(total);
+      total =
+          ops::combine(total, out[p * drain_type::part_stride + (Backwards ? 0 : part_size - 1)]);
+    }
+    return to_word(total);
+  }
+
+ public:
+  static constexpr kernel_set<word_carry> kernels = [] {
+    kernel_set<word_carry> all{parts * part_size, inclusive_scan, choose_reduce(), write_prefix,
+                               combine};
+    // Each costs build time on every instruction set, so rarer kinds read tiles twice instead.
+    if constexpr (HWY_TARGET != HWY_SCALAR) {
+      all.parts = parts;
+      all.fill = fill<false>;
+      all.drain = drain_type::drain_all;
+      if constexpr (std::same_as<Op, plus> && sizeof(T) >= 4) all.fill_backwards = fill<true>;
+    }
+    return all;
+  }();
+};
+
+}  // namespace upsweep::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

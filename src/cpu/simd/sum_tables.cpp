@@ -1,0 +1,58 @@
+// Builds the tables of ordered and of widening kernels. Highway includes this file once for each
+// instruction set.
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "cpu/simd/isas.hpp"
+#include "upsweep/core/accumulator.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/simd/sum_tables.cpp"
+#include <hwy/foreach_target.h>  // must come before highway.h
+
+#include <hwy/highway.h>
+
+#include "cpu/simd/ordered_product-inl.hpp"
+#include "cpu/simd/widening-inl.hpp"
+
+namespace upsweep::detail::HWY_NAMESPACE {
+
+extern constinit const kernel_sets in_order = listed_numbers::table([]<class T>() {
+  kernel_sets::value_type sets{};
+  if constexpr (real<T>) {
+    sets[operator_index<plus>] = &ordered_sum<T>::kernels;
+    sets[operator_index<multiplies>] = &ordered_product<T>::kernels;
+  }
+  return sets;
+});
+
+extern constinit const widening_table widening{
+    listed_elements::table([]<class In>() {
+      return type_list<std::uint32_t, std::uint64_t>::table([]<class Out>() -> const void* {
+        if constexpr (integer<In> && sizeof(In) < sizeof(Out)) {
+          return &widening_sum<typename conversion_form<In, Out>::from, Out>::kernels;
+        } else if constexpr (widens_in_vectors<In> && sizeof(Out) == sizeof(float)) {
+          return &ordered_sum<float, In>::kernels;
+        } else {
+          return nullptr;
+        }
+      });
+    }),
+    // What the accumulator rule asks for: the way up, and floating point's next step down.
+    listed_elements::table([]<class From>() {
+      return listed_elements::table([]<class To>() -> converter {
+        using form = conversion_form<From, To>;
+        if constexpr (half_real<From> || half_real<To>
+                          ? one_of<float, From, To>
+                          : (accumulator_rank<To> > accumulator_rank<From>) ||
+                                (real<To> && sizeof(To) < sizeof(From))) {
+          return &convert_numbers<typename form::from, typename form::to>;
+        } else {
+          return nullptr;
+        }
+      });
+    })};
+
+}  // namespace upsweep::detail::HWY_NAMESPACE

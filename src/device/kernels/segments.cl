@@ -1,0 +1,149 @@
+// Segments. A work-item takes the blocks that start in its 1,024 elements, so the work is even
+// however the segments fall. At most one of those goes on into another block, and takes the slot.
+
+#define BY_OFFSETS 0
+#define BY_FLAGS 1
+
+// Marks are read by width, so that their type costs no build. `mark_special` is the bits of
+// infinity for floating point, and for integers -1 if they are signed.
+static ulong mark_at(const kernel_arguments* given, global const uchar* marks, long i) {
+  i = given->mark_origin + i * given->mark_stride;
+  return given->mark_width == 1   ? marks[i]
+         : given->mark_width == 2 ? ((global const ushort*)marks)[i]
+         : given->mark_width == 4 ? ((global const uint*)marks)[i]
+                                 : ((global const ulong*)marks)[i];
+}
+
+// Clamped, since offsets in a buffer have not been checked.
+static long offset_at(const kernel_arguments* given, global const uchar* marks, long k) {
+  const ulong bits = mark_at(given, marks, k);
+  if (given->mark_special < 0 && bits >> (8 * given->mark_width - 1) != 0) return 0;
+  return min(bits, (ulong)given->length);
+}
+
+// The first offset from number `low` on that is past `element`, by its number.
+static long first_offset_past(const kernel_arguments* given, global const uchar* marks, long low, long element) {
+  long high = given->mark_count;
+  if (low < high && offset_at(given, marks, low) > element) return low;
+  while (low < high) {
+    const long middle = low + (high - low) / 2;
+    if (offset_at(given, marks, middle) > element) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
+
+// For flags and keys. `i` is at least 1.
+static bool starts_segment(const kernel_arguments* given, global const uchar* marks, long i) {
+  const bool is_real = given->mark_special > 0;
+  const ulong magnitude = is_real ? ~0UL >> (65 - 8 * given->mark_width) : ~0UL;
+  const ulong mark = mark_at(given, marks, i);
+  if (given->mark_kind == BY_FLAGS) return (mark & magnitude) != 0;
+  const ulong earlier = mark_at(given, marks, i - 1);
+  return (is_real && (mark & magnitude) > (ulong)given->mark_special) || (mark != earlier && ((mark | earlier) & magnitude) != 0);
+}
+
+// Walks the blocks that start in one tile.
+typedef struct {
+  long segment;  // where the current one starts
+  long first;    // where its next block would
+  long end;      // of the tile
+  long cursor;   // among offsets
+  bool goes_on;  // the block just found is not its segment's last
+} walk;
+
+// The first start past `after` and up to `until`, or else `until + 1`. The array's end is a start.
+static long next_start(const kernel_arguments* given, global const uchar* marks, walk* now, long after, long until) {
+  long found = after + 1;
+  if (given->mark_kind == BY_OFFSETS) {
+    now->cursor = first_offset_past(given, marks, now->cursor, after);
+    found = max(found, now->cursor < given->mark_count ? offset_at(given, marks, now->cursor++) : given->length);
+    if (found > until) --now->cursor;
+  } else {
+    while (found <= until && found < given->length && !starts_segment(given, marks, found)) ++found;
+  }
+  return min(found, until + 1);
+}
+
+static void begin_walk(const kernel_arguments* given, global const uchar* marks, global const long* starts, long tile, walk* now) {
+  const long begin = tile * BLOCK;
+  now->segment = now->first = now->cursor = 0;
+  now->end = min(begin + BLOCK, given->length);
+  if (tile == 0) return;
+  if (given->mark_kind == BY_OFFSETS) {
+    now->cursor = first_offset_past(given, marks, 0, begin - 1);
+    if (now->cursor > 0) now->segment = min(offset_at(given, marks, now->cursor - 1), begin - 1);
+  } else {
+    now->segment = starts[tile - 1];
+  }
+  now->first = now->segment + (begin - now->segment + BLOCK - 1) / BLOCK * BLOCK;
+  const long next = next_start(given, marks, now, begin - 1, now->first);
+  if (next <= now->first) now->segment = now->first = next;
+}
+
+static bool next_block(const kernel_arguments* given, global const uchar* marks, walk* now, block* at) {
+  if (now->first >= now->end) return false;
+  const long next = next_start(given, marks, now, now->first, now->first + BLOCK);
+  now->goes_on = next > now->first + BLOCK;
+  at->in = given->in.origin + now->segment * given->in.stride;
+  at->out = given->out.origin + now->segment * given->out.stride;
+  at->position = now->first - now->segment;
+  at->slot = now->first / BLOCK;
+  at->count = min(next - now->first, (long)BLOCK);
+  now->segment = now->first = next;  // if it goes on, the walk is over
+  return true;
+}
+
+// For flags and keys. A running maximum then makes it the last start up to each tile's end.
+kernel void find_last_starts(PARAMETERS) {
+  if (get_global_id(0) >= given.blocks) return;
+  const long tile = given.first_block + get_global_id(0);
+  const long begin = max(tile * BLOCK, 1L);
+  long i = min((tile + 1) * BLOCK, given.length) - 1;
+  while (i >= begin && !starts_segment(&given, marks, i)) --i;
+  starts[tile] = i >= begin ? i : 0;
+}
+
+kernel void total_segments(PARAMETERS) {
+  if (get_global_id(0) >= given.blocks) return;
+  const long tile = given.first_block + get_global_id(0);
+  walk now;
+  block at;
+  int number = -1;
+  for (begin_walk(&given, marks, starts, tile, &now); next_block(&given, marks, &now, &at);) {
+    if (!now.goes_on) continue;
+    totals[tile] = block_total(&given, unpacked(start), in, &at);
+    number = at.position / BLOCK;
+  }
+  numbers[tile] = number;
+}
+
+kernel void scan_segments(PARAMETERS) {
+  if (get_global_id(0) >= given.blocks) return;
+  walk now;
+  block at;
+  for (begin_walk(&given, marks, starts, given.first_block + get_global_id(0), &now); next_block(&given, marks, &now, &at);) {
+    carry before;
+    fetch_carry(&given, totals, &at, &before);
+    scan_block(&given, unpacked(start), in, out, &before, &at);
+  }
+}
+
+// A work-item for each segment, which acts if the segment's last block starts in the tiles at hand.
+kernel void finish_segment_reductions(PARAMETERS) {
+  if (get_global_id(0) >= given.lines) return;
+  const long segment = given.first_line + get_global_id(0);
+  const long begin = offset_at(&given, marks, segment);
+  const long length = max(offset_at(&given, marks, segment + 1) - begin, 0L);
+  block at;
+  at.in = given.in.origin + begin * given.in.stride;
+  at.position = max(length - 1, 0L) / BLOCK * BLOCK;
+  at.slot = (begin + at.position) / BLOCK;
+  at.count = length - at.position;
+  if (length == 0 || (at.slot >= given.first_block && at.slot < given.first_block + given.blocks)) {
+    out[given.out.origin + segment * given.out.stride] = line_result(&given, unpacked(start), in, totals, &at);
+  }
+}

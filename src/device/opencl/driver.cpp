@@ -1,0 +1,81 @@
+// The driver of `opencl`, and its checks of the caller's buffers.
+
+#include "device/opencl/queue.hpp"
+#include "device/schedules.hpp"
+#include "upsweep/backend/opencl/backend.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+template <class T>
+T ask(const operand& buffer, cl_mem_info what) {
+  return cl::query<T>(clGetMemObjectInfo, static_cast<cl_mem>(buffer.memory), what);
+}
+
+void run_on_opencl(const job& call) {
+  const cl::opencl_queue on(call.where.queue);
+  on.keep_order();
+  device::run_on(on, call);
+  UPSWEEP_CL_CALL(clFlush, on.handle);
+}
+
+std::string describe(void* queue) { return cl::opencl_queue(queue).description(); }
+
+void open(void* queue) {
+  if (queue == nullptr) cl::best_queue();
+}
+
+void wait(const char* /*name*/, void* queue) {
+  UPSWEEP_CL_CALL(clFinish,
+                  queue != nullptr ? static_cast<cl_command_queue>(queue) : cl::best_queue());
+}
+
+bool is_on_device(const operand& line) { return line.place == memory_kind::handle; }
+
+// Refuses a buffer of another context, or one that a kernel may not use in this way.
+void check(const char* name, void* queue, const char* argument, const operand& line) {
+  if (!is_on_device(line) || line.memory == nullptr) return;
+  if (queue == nullptr ||
+      ask<cl_context>(line, CL_MEM_CONTEXT) !=
+          cl::query<cl_context>(clGetCommandQueueInfo, static_cast<cl_command_queue>(queue),
+                                cl_uint{CL_QUEUE_CONTEXT})) {
+    refuse(name, argument,
+           " is a buffer of another context; pass opencl{queue} with a queue of that context");
+  }
+  const bool written = std::string_view(argument) == "out";
+  if ((ask<cl_mem_flags>(line, CL_MEM_FLAGS) & (written ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) !=
+      0) {
+    refuse(name, argument, " is a buffer made with ",
+           written ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY");
+  }
+}
+
+}  // namespace
+
+buffer_identity find_opencl_buffer(const operand& first, const layout& array) {
+  if (first.memory == nullptr) {
+    // OpenCL has no buffer of size 0.
+    if (array.count() > 0) refuse("buffer", "a null cl_mem with shape ", shape_text(array));
+    return {};
+  }
+  if (ask<cl_mem_object_type>(first, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
+    refuse("buffer", "the cl_mem is an image");
+  const std::int64_t room =
+      static_cast<std::int64_t>(ask<std::size_t>(first, CL_MEM_SIZE)) / first.type.width;
+  std::int64_t below = 0;
+  std::int64_t above = 0;
+  for (const dimension& axis : array)
+    (axis.stride < 0 ? below : above) += (axis.extent - 1) * magnitude(axis.stride);
+  if (array.count() > 0 && (first.origin < below || above >= room - first.origin)) {
+    refuse("buffer", "shape ", shape_text(array), " reaches ", below, " elements below offset ",
+           first.origin, " and ", above, " above it, but the cl_mem holds ", room);
+  }
+  void* const parent = ask<cl_mem>(first, CL_MEM_ASSOCIATED_MEMOBJECT);
+  return {parent != nullptr ? parent : first.memory,
+          static_cast<std::int64_t>(ask<std::size_t>(first, CL_MEM_OFFSET))};
+}
+
+const driver opencl_driver{&run_on_opencl, &describe,          &open, &wait, &check,
+                           &is_on_device,  &find_opencl_buffer};
+
+}  // namespace upsweep::detail

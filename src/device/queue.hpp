@@ -1,0 +1,80 @@
+// All that the schedules ask of a vendor. Commands run in the order in which they are given.
+#pragma once
+
+#include <memory>
+
+#include "device/source.hpp"
+#include "upsweep/core/errors.hpp"
+
+namespace upsweep::detail::device {
+
+struct limits {
+  bool is_processor;
+  bool has_double;
+  bool has_subnormals;        // in float; double must have them
+  std::int64_t buffer_bytes;  // the most that we put in one
+  std::int64_t local_bytes;   // the most that we use
+  std::int64_t group_size;
+};
+
+// A vendor's handle. Commands that were given it outlive its release.
+using owned_buffer = std::shared_ptr<void>;
+
+// Each vendor derives its built kernels from it.
+struct program {};
+
+struct argument {
+  enum passing : std::uint8_t { value, buffer, local };
+
+  passing kind;
+  const void* data;  // the value's address, or the buffer's handle
+  std::int64_t bytes = 0;
+
+  template <class T>
+  static argument of(const T& given) {
+    return {value, &given, sizeof(T)};
+  }
+};
+
+// The host reads what is in a buffer, or replaces it.
+enum class access : std::uint8_t { read, write };
+
+class queue {
+ public:
+  limits can{};
+
+  [[nodiscard]] virtual std::string name() const = 0;
+  // Throws `backend_error`.
+  [[noreturn]] virtual void fail(const std::string& why) const = 0;
+
+  // Null for no bytes. `what` needs them.
+  [[nodiscard]] owned_buffer allocate(std::int64_t bytes, const char* what) const {
+    if (bytes > can.buffer_bytes) {
+      fail(what + (" needs " + std::to_string(bytes)) + " bytes, and a buffer on " + name() +
+           " may have " + std::to_string(can.buffer_bytes));
+    }
+    return bytes > 0 ? make_buffer(bytes) : nullptr;
+  }
+
+  // Waits for the commands so far, and lets `use` at the first bytes of one of our buffers.
+  virtual void visit(void* buffer, std::int64_t bytes, access how,
+                     callback<std::byte*> use) const = 0;
+  virtual void copy_to_front(void* buffer, std::int64_t from, std::int64_t bytes) const = 0;
+
+  // Builds `whole_source` if this is the first time. A failure carries the compiler's log.
+  [[nodiscard]] virtual std::shared_ptr<program> build(const std::string& for_job,
+                                                       kernel_family family) const = 0;
+  // The most work-items that a group of this kernel may have.
+  virtual std::int64_t group_limit(program& built, const char* kernel) const = 0;
+  // Of at least `items` work-items.
+  virtual void launch(program& built, const char* kernel, std::int64_t items,
+                      std::int64_t group_size, std::span<const argument> arguments) const = 0;
+
+ protected:
+  ~queue() = default;
+
+ private:
+  [[nodiscard]] virtual owned_buffer make_buffer(std::int64_t bytes) const = 0;
+};
+
+}  // namespace upsweep::detail::device

@@ -1,0 +1,240 @@
+#include "device/source.hpp"
+
+#include "device/queue.hpp"
+#include "kernel_text.hpp"
+
+namespace upsweep::detail::device {
+namespace {
+
+using std::string;
+
+// Of the numbers that hold the type, or its parts, in a kernel.
+string part_name(element_type type) {
+  if (type.is_real()) return type.index == number_index<float> ? "float" : "double";
+  constexpr std::array integers{"char", "short", "int", "long"};
+  return (type.is_signed() ? "" : "u") +
+         string(entry(integers, std::countr_zero(static_cast<unsigned>(type.width))));
+}
+
+string kernel_name(element_type type) {
+  return (type.is_complex ? "complex_" : "") + part_name(type);
+}
+
+// As `convert` does it, for numbers. `x` must be cheap to repeat.
+string converted(element_type to, element_type from,
+                 const string& x) {  // NOLINT(misc-no-recursion)
+  if (to == from) return x;
+  if (from.is_half()) return converted(to, type_of<float>, "from_" + name_of(from) + "(" + x + ")");
+  const string cast = "(" + part_name(to) + ")";
+  if (to.is_complex)
+    return "make_" + kernel_name(to) + "(" + cast + x +
+           (from.is_complex ? ".re, " + cast + x + ".im)" : ", 0)");
+  if (to.is_half()) {
+    const string odd = from == type_of<float> ? ""
+                       : from.is_real()       ? "odd_from_double"
+                       : from.is_signed()     ? "odd_from_long"
+                                              : "odd_from_ulong";
+    return "to_" + name_of(to) + "(" + odd + "(" + x + "))";
+  }
+  if (to.is_bool())
+    return from.is_real() ? "(size_" + kernel_name(from) + "(" + x + ") != 0)" : "(" + x + " != 0)";
+  if (from.is_real() && !to.is_real()) {
+    return "(nan_" + kernel_name(from) + "(" + x + ") ? 0 : convert_" + kernel_name(to) + "_sat(" +
+           x + "))";
+  }
+  if (from.is_real() && to.is_real())
+    return (to.width > from.width ? "widen_float(" : "narrow_double(") + x + ")";
+  return cast + x;
+}
+
+// Whether `b`, which is later, takes the place of `a`. `key` is how floats become integers.
+string beats(element_type type, int op, const string& key, const string& a, const string& b) {
+  const char* relation = op == operator_index<maximum> ? " > " : " < ";
+  if (type.is_integer()) return b + relation + a;
+  const element_type wide = promoted_type(type);
+  const auto of = [&](const string& function, const string& x) {
+    return function + "_" + kernel_name(wide) + "(" + converted(wide, type, x) + ")";
+  };
+  return "!" + of("nan", a) + " && (" + of("nan", b) + " || " + of(key, b) + relation + of(key, a) +
+         ")";
+}
+
+string built_in(element_type type, int op) {
+  const operator_facts& facts = entry(listed_facts, type.is_bool() ? operator_on_bool(op) : op);
+  if (facts.selects) return "return " + beats(type, op, "key", "a", "b") + " ? b : a;";
+  if (type.is_complex) {
+    return "return make_" + kernel_name(type) +
+           (op == operator_index<plus> ? "(a.re + b.re, a.im + b.im);"
+                                       : "(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);");
+  }
+  // Unsigned and no narrower than int, so that integers wrap.
+  const string wide = type.is_real() ? "state" : type.width == 8 ? "ulong" : "uint";
+  return "const " + wide + " x = a, y = b; return " + facts.source + ";";
+}
+
+// A user's text, with its T, X and op renamed so that several can meet in one program.
+string users_text(const string& tag, std::string_view text, element_type result,
+                  const element_type* argument) {
+  string source;
+  string after;
+  const auto name = [&](const string& letter, element_type type) {
+    source += "#define " + letter + " " + tag + "_" + letter + "\n";
+    if (!type.is_own()) source += "typedef " + kernel_name(type) + " " + letter + ";\n";
+    after += "typedef char " + letter + "_must_have_the_size_of_the_cpp_type_in_" + tag +
+             "[sizeof(" + letter + ") == " + std::to_string(type.width) + " ? 1 : -1];\n#undef " +
+             letter + "\n";
+  };
+  name("T", result);
+  if (argument != nullptr) name("X", *argument);
+  return source + "#define op " + tag + "_op\n#line 1 \"source_op\"\n" + string(text) +
+         "\n#line 1 \"upsweep\"\n" + after + "#undef op\n";
+}
+
+// All of them. Our plain words, which they may have used too, are renamed from there on.
+string users_texts(const job& call) {
+  string source = call.op < 0 ? users_text("user", call.texts->op, call.accumulator, nullptr) : "";
+  element_type argument = call.in.type;
+  for (int stage = 0; const source_map& map : call.texts->maps) {
+    source += users_text("map" + std::to_string(stage++), map.text, map.result, &argument);
+    argument = map.result;
+  }
+  for (const string word :
+       {"block", "carried", "carry", "combine", "element", "kernel_arguments", "lift", "locate",
+        "lower", "first_output", "side", "state", "unpacked", "walk"}) {
+    source.append("#undef ")
+        .append(word)
+        .append("\n#define ")
+        .append(word)
+        .append(" upsweep_")
+        .append(word)
+        .append("\n");
+  }
+  return source;
+}
+
+// Declares `name`, of the OpenCL type `to_name`, from the variable `from_name`. Two texts each have
+// a typedef of their own for one C++ type, so its bytes are handed over.
+string hand_over(const string& name, const string& to_name, element_type to,
+                 const string& from_name, const string& from_type_name, element_type from) {
+  if (!to.is_own())
+    return "  const " + to_name + " " + name + " = " + converted(to, from, from_name) + ";\n";
+  return "  const union { " + from_type_name + " from; " + to_name + " to; } " + name +
+         "_bytes = {" + from_name + "};\n  const " + to_name + " " + name + " = " + name +
+         "_bytes.to;\n";
+}
+
+struct job_types {
+  element_type in;
+  element_type accumulator;
+  element_type out;
+
+  // Where no sign can show, signed and unsigned integers share a program.
+  explicit job_types(const job& call)
+      : in(call.in.type), accumulator(call.accumulator), out(call.out.type) {
+    const auto drop_sign = [](element_type& type) {
+      if (type.is_signed()) type = entry(listed_types, type.index + 1);  // the list pairs them
+    };
+    const int op = call.op;
+    if (op >= 0 && !entry(listed_facts, op).selects && call.texts->maps.empty() &&
+        in.is_integer() && in == accumulator && in == out) {
+      drop_sign(in), drop_sign(accumulator), drop_sign(out);
+    }
+  }
+};
+
+// Defines in_type and `lift`.
+string lift_source(const job& call, const job_types& types, const string& accumulator_name) {
+  string body;
+  element_type type = types.in;
+  string type_name = "in_type";
+  string variable = "x";
+  for (int stage = 0; const source_map& map : call.texts->maps) {
+    const string tag = "map" + std::to_string(stage++);
+    body += hand_over(tag + "_x", tag + "_X", type, variable, type_name, type);
+    // NOLINTNEXTLINE(performance-inefficient-string-concatenation)
+    body += "  const " + tag + "_T " + tag + " = " + tag + "_op(" + tag + "_x)" +
+            (map.result.is_bool() ? " != 0;\n" : ";\n");
+    type = map.result;
+    type_name = tag + "_T";
+    variable = tag;
+  }
+  body += hand_over("value", accumulator_name, types.accumulator, variable, type_name, type);
+  const string in_name = !call.texts->maps.empty() ? "map0_X"
+                         : types.in.is_own()       ? accumulator_name
+                                                   : kernel_name(types.in);
+  const string lifted = call.is_search()         ? "{index, value}"
+                        : call.is_real_product() ? "split_" + accumulator_name + "(value)"
+                                                 : "value";
+  return "typedef " + in_name + " in_type;\nstatic state lift(in_type x, long index) {\n" + body +
+         "  const state lifted = " + lifted + ";\n  return lifted;\n}\n";
+}
+
+string arithmetic_source(const job& call, const job_types& types) {
+  const element_type accumulator = types.accumulator;
+  const string name = accumulator.is_own() ? "user_T" : kernel_name(accumulator);
+
+  string state = name;
+  string combined;
+  string out = types.out.is_own() ? "state" : kernel_name(types.out);
+  string lowered = "const " + name +
+                   " value = " + (call.is_real_product() ? "unsplit_" + name + "(s)" : "s") +
+                   "; return ";
+  string nothing = "lower(s)";
+  if (call.is_search()) {
+    state = "struct { long index; " + name + " value; }";
+    combined = "return " + beats(accumulator, call.op, "tie", "a.value", "b.value") + " ? b : a;";
+    lowered = types.out.is_own() ? "return s" : "return s.index";
+    if (!types.out.is_own()) nothing = "-1";
+  } else {
+    if (call.is_real_product()) state = "scaled_" + name;
+    combined = call.op < 0
+                   ? string("return user_op(a, b)") + (accumulator.is_bool() ? " != 0;" : ";")
+               : call.is_real_product() ? "return times_" + name + "(a, b);"
+                                        : built_in(accumulator, call.op);
+    lowered += converted(types.out, accumulator, "value");
+  }
+  return users_texts(call) + "typedef " + state + " state;\ntypedef " + out + " out_type;\n" +
+         lift_source(call, types, name) + "static state combine(state a, state b) { " + combined +
+         " }\n" + "static out_type lower(state s) { " + lowered + "; }\n" +
+         "static out_type no_result(state s) { return " + nothing + "; }\n";
+}
+
+}  // namespace
+
+std::string job_source(const queue& on, const job& call) {
+  const job_types types(call);
+  const auto is_double = [](element_type type) { return type.index == number_index<double>; };
+  if (!on.can.has_double &&
+      (is_double(types.in) || is_double(types.accumulator) || is_double(types.out) ||
+       std::ranges::any_of(call.texts->maps, is_double, &source_map::result))) {
+    on.fail(on.name() +
+            " has no double (cl_khr_fp64); use float for the input, the output and init");
+  }
+  const bool wide_runs = on.can.is_processor && call.op == operator_index<plus> &&
+                         call.texts->maps.empty() && !is_flat_buffer(call.in) &&
+                         !types.in.is_complex && types.in.width >= 4 &&
+                         types.in == types.accumulator && types.in == types.out &&
+                         (call.ordered || types.in.is_integer());
+  const auto define = [](const char* name, bool value) {
+    return "#define " + string(name) + (value ? " 1\n" : " 0\n");
+  };
+  string source = arithmetic_source(call, types) + define("ORDERED", call.ordered) +
+                  define("FLAT", is_flat_buffer(call.in)) +
+                  define("RESUMED", call.carries != nullptr) +
+                  define("MANY_AXES", is_flat_buffer(call.in) ||
+                                          (call.batch != nullptr && call.batch->rank > 1)) +
+                  define("WIDE_RUNS", wide_runs);
+  if (wide_runs) {
+    source += "typedef " + kernel_name(types.in) + "8 lanes;\n#define NEUTRAL " +
+              (types.in.is_integer() ? "(state)0\n" : "(state)-0.0f\n");
+  }
+  return source;
+}
+
+std::string whole_source(const std::string& for_job, kernel_family family) {
+  return numbers_text + for_job + blocks_text +
+         (family == kernel_family::segments ? segments_text : lines_text) +
+         (family == kernel_family::tiled ? tiled_text : "");
+}
+
+}  // namespace upsweep::detail::device

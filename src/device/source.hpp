@@ -1,0 +1,27 @@
+// Writes the OpenCL C for a job.
+#pragma once
+
+#include "upsweep/core/job.hpp"
+
+namespace upsweep::detail::device {
+
+class queue;
+
+enum class kernel_family : std::uint8_t { lines, tiled, segments };
+
+// Of what the kernels combine.
+inline std::int64_t state_bytes(const job& call) {
+  return call.is_search() || call.is_real_product() ? 16 : call.accumulator.width;
+}
+
+// A host's array is packed on its way to the device.
+inline bool is_flat_buffer(const operand& in) {
+  return in.shape != nullptr && in.place == memory_kind::handle;
+}
+
+// All that depends on the job; a family's kernels follow it. Refuses `double` where there is none.
+std::string job_source(const queue& on, const job& call);
+
+std::string whole_source(const std::string& for_job, kernel_family family);
+
+}  // namespace upsweep::detail::device

@@ -1,0 +1,59 @@
+// Where kernels find an argument: in the caller's buffer, or for a host's array, in one of ours
+// that holds a portion at a time.
+#pragma once
+
+#include <optional>
+
+#include "device/launcher.hpp"
+
+namespace upsweep::detail::device {
+
+// Elements `first` to `first + count` of some of a job's lines.
+struct portion {
+  std::int64_t first_line;
+  std::int64_t lines;
+  std::int64_t first;
+  std::int64_t count;
+
+  bool operator==(const portion&) const = default;
+};
+
+enum class role : std::uint8_t { in, out };
+
+class stage {
+ public:
+  // `batch` is null for one line. `capacity` counts the elements of the largest portion.
+  stage(const queue& on, const operand& argument, role as, const line_batch* batch,
+        std::int64_t capacity);
+
+  // How many elements a portion can have.
+  static std::int64_t room(const queue& on, const operand& argument);
+
+  [[nodiscard]] bool is_host() const { return argument_.place != memory_kind::handle; }
+  [[nodiscard]] void* memory() const { return is_host() ? ours_.get() : argument_.memory; }
+
+  // Whether neighbouring lines lie closer than a line's own elements, here and so in portions.
+  [[nodiscard]] bool lies_across() const { return across_; }
+
+  [[nodiscard]] side place(const portion& part) const;
+
+  // These do nothing for the caller's buffers. A portion that is already there is not sent again.
+  void upload(const portion& part);
+  void download(const portion& part) const;
+
+  // For one line: moves `count` elements from `from` on to the front.
+  void shift_down(std::int64_t from, std::int64_t count) const;
+
+ private:
+  void transfer(const portion& part) const;
+
+  const queue& on_;
+  const operand& argument_;
+  role role_;
+  const line_batch* batch_;
+  bool across_;
+  owned_buffer ours_;
+  std::optional<portion> held_;
+};
+
+}  // namespace upsweep::detail::device

@@ -1,0 +1,43 @@
+// The carry of a job under a built-in operator, whose type is known only at run time.
+#pragma once
+
+#include "upsweep/core/job.hpp"
+
+namespace upsweep::detail {
+
+// Calls `visit` with what `call.before` points to on a host. Not for searches.
+template <class Visit>
+UPSWEEP_INLINE void with_carry(const job& call, const Visit& visit) {
+  if (!call.ordered) return visit(*static_cast<word_carry*>(call.before));
+  const bool is_float = call.accumulator.width == sizeof(float);
+  if (call.is_real_product()) {
+    return is_float ? visit(*static_cast<carry<scaled<float>, true>*>(call.before))
+                    : visit(*static_cast<carry<scaled<double>, true>*>(call.before));
+  }
+  is_float ? visit(*static_cast<carry<float, true>*>(call.before))
+           : visit(*static_cast<carry<double, true>*>(call.before));
+}
+
+// Room for any of them.
+struct carry_space {
+  alignas(std::uint64_t) std::array<std::byte, sizeof(carry<scaled<double>, true>)> bytes;
+};
+
+template <class T, class Op>
+using arithmetic_of = decltype(make_arithmetic<shared_accumulator<T, Op>>(Op{}));
+
+// make<T, Op>() by accumulator and then by operator, or null where the operator does not apply.
+template <class Entry, class Make>
+constexpr auto table_by_arithmetic(const Make& make) {
+  return listed_numbers::table([&]<class T>() {
+    return listed_operators::table([&]<class Op>() -> Entry {
+      if constexpr (operator_applies<Op, T>) {
+        return make.template operator()<T, Op>();
+      } else {
+        return nullptr;
+      }
+    });
+  });
+}
+
+}  // namespace upsweep::detail

@@ -1,0 +1,216 @@
+// Makes the checks of algorithm/ on operands, and finds the job's lines.
+
+#include "engine/engine.hpp"
+
+#include "engine/arithmetic.hpp"
+#include "engine/marks.hpp"
+#include "engine/scanner.hpp"
+#include "engine/types.hpp"
+#include "upsweep/algorithm/axes.hpp"
+#include "upsweep/algorithm/segments.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+void check_options(const job& call, const job_options& options) {
+  const char* const name = options.name;
+  const bool has_init = options.init != nullptr;
+  if (call.where.threads < 0) refuse(name, "threads is ", call.where.threads, "; pass 0 for all");
+  if (!call.is_scan() && options.segments.value_or(marked_by::offsets) != marked_by::offsets)
+    refuse(name, "it must know how many segments there are; pass offsets");
+  if (options.with_total &&
+      (call.op != operator_index<plus> || has_init || !options.lines || options.lines->reverse))
+    refuse(name, "it is a plain sum, and takes no op, init, reverse or segments");
+  if (call.is_search() && (has_init || !call.accumulator.is_own()))
+    refuse(name, "it takes no init or accumulator");
+  if (options.scanner != nullptr && options.segments)
+    refuse(name, "a scanner continues one line, and takes no segments");
+}
+
+class unchecked_job {
+ public:
+  unchecked_job(job& call, const job_options& options)
+      : call_(call),
+        options_(options),
+        name_(options.name),
+        on_(*call.where.on),
+        in_array_(take_array("in", call.in)),
+        out_array_(take_array("out", call.out)) {}
+
+  void run() {
+    choose_arithmetic(call_, options_);
+    if (options_.scanner != nullptr) return run_piece(*options_.scanner);
+    carry_space before;
+    call_.before = &before;
+    start_carry(call_, checked_init(call_, options_));
+    run_lines();
+  }
+
+ private:
+  // Makes the operand its array's first line, and returns the array.
+  const layout& take_array(const char* argument, operand& first) const {
+    const layout& array = *std::exchange(first.shape, nullptr);
+    rebase(first, 0, array.rank > 0 ? array.axes[array.rank - 1] : dimension{1, 1});
+    if (std::int64_t bytes = 0; __builtin_mul_overflow(first.origin, 2 * first.type.width, &bytes))
+      refuse(name_, argument, " has offset ", first.origin, ", which overflows");
+    if (first.place == memory_kind::handle) {
+      if (on_.find_buffer == nullptr)
+        refuse(name_, argument, " is in a buffer; only opencl takes one");
+      first.buffer = on_.find_buffer(first, array);
+    } else if (array.count() == 0) {
+      first.origin = 0;
+    } else if ((reinterpret_cast<std::intptr_t>(first.memory) & (first.type.width - 1)) != 0) {
+      refuse(name_, argument, " is not aligned for ", name_of(first.type));
+    }
+    return array;
+  }
+
+  // On a copy, so that a failure leaves the scanner as it was.
+  [[gnu::noinline]] void run_piece(line_in_pieces& scanner) {
+    check_one_dimension(name_, "with a scanner, in", in_array_);
+    line_in_pieces seen = scanner;
+    const element_type accumulator = promoted_type(call_.accumulator);
+    call_.before = &seen.before;
+    if (!seen.has_begun) {
+      seen = {true, call_.is_search(), call_.op, accumulator};
+      start_carry(call_, checked_init(call_, options_));
+    } else if (seen.searches != call_.is_search() || seen.op != call_.op) {
+      refuse(name_, "the scanner began with another operator or search");
+    } else if (seen.accumulator != accumulator) {
+      refuse(name_, "the scanner began with a ", name_of(seen.accumulator),
+             " accumulator, and this call has ", name_of(accumulator));
+    }
+    check_length(name_, seen.position, call_.in.size);
+    seen_ = &seen;
+    run_lines();
+    seen.position += in_array_.count();
+    scanner = seen;
+  }
+
+  void run_lines() {
+    if (call_.is_search()) check_search();
+    if (options_.segments) return run_segments(*options_.segments);
+    if (!options_.lines) return reduce_whole();
+    const along lines = *options_.lines;
+    // One line is quicker to check.
+    if (options_.with_total || (call_.is_scan() && in_array_.rank == 1 && out_array_.rank == 1)) {
+      check_one_line_each();
+      check_line_pair(name_, call_.in, call_.out, options_.with_total);
+      checked_axis(name_, lines, 1);
+      if (lines.reverse) reverse_line(call_.in), reverse_line(call_.out);
+      return submit(call_.out.size > 0);
+    }
+    if (!call_.is_scan() && in_array_.rank == 1 && !lines.reverse && out_array_.rank <= 1 &&
+        out_array_.count() == 1) {
+      checked_axis(name_, lines, 1);
+      return reduce_whole();
+    }
+    const auto all = lines_along(name_, call_.in, in_array_, call_.out, out_array_, lines,
+                                 call_.is_scan() ? line_result::line : line_result::element);
+    call_.in = all.in;
+    call_.out = all.out;
+    if (all.count > 1) call_.batch = &all.batch;
+    submit(all.out.size > 0);
+  }
+
+  void check_one_line_each() const {
+    check_one_dimension(name_, "in", in_array_);
+    check_one_dimension(name_, "out", out_array_);
+  }
+
+  void check_search() const {
+    const std::optional<along>& lines = options_.lines;
+    const std::int64_t length =
+        (lines ? in_array_.axes[checked_axis(name_, *lines, in_array_.rank)].extent
+               : in_array_.count()) +
+        (seen_ != nullptr ? seen_->position : 0);
+    if (length == 0 && lines) refuse(name_, "in is empty along axis ", lines->axis);
+    if (length == 0 && !options_.segments) refuse(name_, "in is empty");
+    const element_type index = call_.out.type;
+    if (!index.wraps()) refuse(name_, "out has type ", name_of(index), "; indices are integers");
+    if (options_.segments && !index.is_signed())
+      refuse(name_, "an empty segment's index is -1; pass signed indices, not ", name_of(index));
+    check_indices(name_, length,
+                  ~std::uint64_t{0} >> (64 - 8 * index.width + (index.is_signed() ? 1 : 0)));
+  }
+
+  void reduce_whole() {
+    if (out_array_.count() != 1) {
+      refuse(name_, "out has shape ", shape_text(out_array_),
+             "; for the whole of in, it must have one element");
+    }
+    if (const overlap shared = overlap_between(call_.in, in_array_, call_.out, out_array_);
+        shared == overlap::partial || shared == overlap::undecided) {
+      refuse_overlap(name_, shared, in_array_, out_array_);
+    }
+    if (in_array_.rank <= 1) return submit(true);
+    const bool commutes = !call_.is_search() && !call_.ordered;
+    const layout array = merged(commutes ? in_memory_order(in_array_) : in_array_);
+    array.rank > 1 ? call_.in.flatten(array) : rebase(call_.in, 0, array.axes[0]);
+    submit(true);
+  }
+
+  [[gnu::noinline]] void run_segments(marked_by kind) {
+    operand marks = *options_.marks;
+    const layout& marks_array = take_array("marks", marks);
+    if (kind == marked_by::offsets && !marks.type.wraps()) {
+      refuse(name_, "by_offsets takes integers, not ", name_of(marks.type),
+             "; for a flag on each element, use by_flags");
+    }
+    check_one_line_each();
+    check_one_dimension(name_, name_of(kind), marks_array);
+    if (call_.is_scan()) check_line_pair(name_, call_.in, call_.out, false);
+    check_marks(name_, kind, marks, call_.in, call_.out, !call_.is_scan());
+    check_reach(name_of(kind), marks);
+    if (kind == marked_by::offsets && !(on_.is_device() && on_.is_on_device(marks)))
+      check_host_offsets(name_, call_.where.threads, marks, call_.in.size);
+
+    const auto mark = [&](std::int64_t begin, std::int64_t count, std::uint32_t* words) {
+      mark_host_starts(kind, marks, begin, count, words);
+    };
+    const auto read = [&](std::int64_t first, std::int64_t count, std::int64_t* into) {
+      read_host_offsets(marks, first, count, into);
+    };
+    const segmentation cut{kind, marks, mark, read};
+    call_.segments = &cut;
+    submit(call_.out.size > 0);
+  }
+
+  void check_reach(const char* argument, const operand& line) const {
+    if (on_.is_device()) on_.check(name_, call_.where.queue, argument, line);
+  }
+
+  void submit(bool has_results) {
+    check_reach("in", call_.in);
+    check_reach("out", call_.out);
+    if (!has_results) return;
+    // The one offset of no counts is the same value.
+    if (call_.kind == job_kind::reduce && call_.in.size == 0 && call_.batch == nullptr &&
+        call_.segments == nullptr)
+      call_.kind = job_kind::exclusive;
+    seen_ != nullptr ? continue_line(name_, call_, *seen_) : run_with_carry(call_);
+  }
+
+  job& call_;
+  const job_options& options_;
+  const char* name_;
+  const driver& on_;
+  const layout& in_array_;
+  const layout& out_array_;
+  line_in_pieces* seen_ = nullptr;
+};
+
+}  // namespace
+
+void check_and_run(job& call, const job_options& options) {
+  check_options(call, options);
+  const driver& on = *call.where.on;
+  if (on.is_device()) on.open(call.where.queue);
+  const bool waits = options.waits && on.is_device();
+  if (waits)
+    on.wait(options.name, call.where.queue);  // refuses a graph's capture while it is empty
+  unchecked_job(call, options).run();
+  if (waits) on.wait(options.name, call.where.queue);
+}
+
+}  // namespace upsweep::detail

@@ -1,0 +1,50 @@
+#include "engine/marks.hpp"
+
+#include "engine/conversions.hpp"
+#include "upsweep/algorithm/segments.hpp"
+#include "upsweep/backend/cpu/backend.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+template <class T>
+strided<const T> typed(const operand& line) {
+  return {reinterpret_cast<const T*>(line.address()), line.size, line.stride};
+}
+
+}  // namespace
+
+void check_host_offsets(const char* name, int threads, const operand& offsets,
+                        std::int64_t length) {
+  with_type(offsets.type, [&]<class T>() {
+    if constexpr (type_of<T>.wraps()) check_offsets(name, cpu{threads}, typed<T>(offsets), length);
+  });
+}
+
+void mark_host_starts(marked_by kind, const operand& marks, std::int64_t begin, std::int64_t count,
+                      std::uint32_t* words) {
+  with_type(marks.type, [&]<class T>() {
+    // The sign of an integer mark cannot show: offsets have been checked.
+    using mark = std::conditional_t<integer<T>, bits_of<T>, T>;
+    const strided<const mark> all = typed<mark>(marks);
+    if (kind == marked_by::flags) {
+      mark_starts(segments<marked_by::flags, strided<const mark>>{all}, begin, count, words);
+    } else if (kind == marked_by::keys) {
+      mark_starts(segments<marked_by::keys, strided<const mark>>{all}, begin, count, words);
+    } else if constexpr (integer<T>) {
+      mark_starts(segments<marked_by::offsets, strided<const mark>>{all}, begin, count, words);
+    }
+  });
+}
+
+void read_host_offsets(const operand& offsets, std::int64_t first, std::int64_t count,
+                       std::int64_t* into) {
+  with_type(offsets.type, [&]<class T>() {
+    if constexpr (type_of<T>.wraps()) {
+      const strided<const T> all = typed<T>(offsets);
+      for (std::int64_t k = 0; k < count; ++k) into[k] = convert<std::int64_t>(all[first + k]);
+    }
+  });
+}
+
+}  // namespace upsweep::detail

@@ -1,0 +1,85 @@
+#include "engine/types.hpp"
+
+#include <cstring>
+
+#include "engine/conversions.hpp"
+#include "upsweep/core/accumulator.hpp"
+#include "upsweep/core/errors.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+// An init counts as a second input would, once the first has been weighed against the output.
+element_type accumulator_by_rule(element_type in, element_type out) {
+  static constexpr auto table = listed_elements::table([]<class In>() {
+    return listed_elements::table(
+        []<class Out>() { return type_of<accumulator_for<deduced, In, Out, no_init>>; });
+  });
+  return entry(entry(table, in.index), out.index);
+}
+
+bool holds_every_input(element_type accumulator, element_type in) {
+  static constexpr auto table = listed_numbers::table([]<class Accumulator>() {
+    return listed_elements::table(
+        []<class In>() { return real<Accumulator> || holds_every<Accumulator, In>; });
+  });
+  return entry(entry(table, accumulator.index), in.index);
+}
+
+template <class Widest>
+void check_init_as(const char* name, element_type accumulator, element_type type,
+                   std::uint64_t init) {
+  const auto value = from_word<Widest>(converted_word(type, &init, type_of<Widest>));
+  bool held = true;
+  with_type(accumulator, [&]<class T>() {
+    if constexpr (integer<T>) held = holds<T>(value);
+  });
+  if (!held)
+    refuse(name, "init is ", value, ", which the accumulator (", name_of(accumulator),
+           ") cannot hold");
+}
+
+}  // namespace
+
+void choose_arithmetic(job& call, const job_options& options) {
+  const char* const name = options.name;
+  element_type& accumulator = call.accumulator;
+  if (call.is_search()) {
+    accumulator = call.in.type;
+    return;
+  }
+  if (accumulator.is_half())
+    refuse(name, "16-bit floats are for inputs and outputs; name float32 as the accumulator");
+  if (accumulator.is_own()) {
+    accumulator = accumulator_by_rule(call.in.type, call.out.type);
+    if (options.init != nullptr) accumulator = accumulator_by_rule(options.init_type, accumulator);
+    if (accumulator.is_real() && call.out.type.is_integer()) {
+      refuse(name, "a ", name_of(accumulator), " accumulator would be truncated into ",
+             name_of(call.out.type), "; to allow it, name the accumulator");
+    }
+  }
+  const operator_facts& op = entry(listed_facts, call.op);
+  if (accumulator.is_real() && !op.takes_reals)
+    refuse(name, op.name, " needs an integer accumulator, not ", name_of(accumulator));
+  if (op.selects && !holds_every_input(accumulator, call.in.type)) {
+    refuse(name, op.name, " needs an accumulator that holds every input, and ",
+           name_of(accumulator), " does not hold ", name_of(call.in.type), "; name one that does");
+  }
+  call.ordered = accumulator.is_real() && !op.selects;
+}
+
+std::optional<std::uint64_t> checked_init(const job& call, const job_options& options) {
+  if (options.init == nullptr) return std::nullopt;
+  const element_type type = options.init_type;
+  std::uint64_t given = 0;  // the caller's need not be aligned
+  std::memcpy(&given, options.init, static_cast<std::size_t>(type.width));
+  if (entry(listed_facts, call.op).selects) {
+    (!type.is_integer() ? check_init_as<double>
+     : type.is_signed()
+         ? check_init_as<std::int64_t>
+         : check_init_as<std::uint64_t>)(options.name, call.accumulator, type, given);
+  }
+  return converted_word(type, &given, call.accumulator);
+}
+
+}  // namespace upsweep::detail
