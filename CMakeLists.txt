@@ -38,6 +38,18 @@ function(upsweep_warnings target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
 endfunction()
 
+# A compiled library that users link as upsweep::NAME.
+function(upsweep_library target name)
+  add_library(${target} ${ARGN})
+  add_library(upsweep::${name} ALIAS ${target})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  upsweep_warnings(${target})
+endfunction()
+
 # Header-only, so it needs nothing until a user's CUDA or HIP file includes it.
 add_library(upsweep_gpu INTERFACE)
 add_library(upsweep::gpu ALIAS upsweep_gpu)

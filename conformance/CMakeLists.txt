@@ -8,6 +8,7 @@ foreach(library upsweep_conformance_cpu upsweep_conformance upsweep_conformance_
   target_link_libraries(${library} PUBLIC upsweep::upsweep)
   # Higher levels cost the suite more to compile than they save it.
   target_compile_options(${library} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Og>)
+  target_compile_definitions(${library} PRIVATE UPSWEEP_INLINE=inline)
   upsweep_warnings(${library})
 endforeach()
 target_link_libraries(upsweep_conformance PUBLIC upsweep_conformance_cpu)

@@ -3,21 +3,10 @@ find_package(TBB 2021 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 # The slowest to compile come first.
-add_library(upsweep cpu/simd/tables.cpp cpu/simd/line_tables.cpp cpu/simd/sum_tables.cpp
+upsweep_library(upsweep upsweep cpu/simd/tables.cpp cpu/simd/line_tables.cpp cpu/simd/sum_tables.cpp
   cpu/simd/dispatch.cpp cpu/batches.cpp cpu/panel.cpp cpu/plan.cpp cpu/reduce.cpp cpu/relay.cpp
   cpu/runs.cpp cpu/scan.cpp cpu/segments.cpp cpu/shares.cpp cpu/threads.cpp engine/conversions.cpp)
-add_library(upsweep::upsweep ALIAS upsweep)
-target_compile_features(upsweep PUBLIC cxx_std_20)
-target_include_directories(upsweep
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(upsweep PRIVATE hwy::hwy TBB::tbb Threads::Threads)
-set_target_properties(upsweep PROPERTIES
-  POSITION_INDEPENDENT_CODE ON
-  VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-upsweep_warnings(upsweep)
 
 # These come after a parent project's flags, which must not change a result's bits. Kernels read
 # `long long` as `long` and floats as integers, hence no strict aliasing and no link-time inlining.

@@ -65,11 +65,6 @@ class bundle {
   }
 
  private:
-  struct alignas(page_bytes) page {
-    page() {}  // NOLINT(modernize-use-equals-default): a vector would zero it
-    std::array<std::byte, page_bytes> bytes;
-  };
-
   // Each has room before it for an exclusive scan's first output.
   std::byte* line(std::int64_t k) {
     return reinterpret_cast<std::byte*>(scratch_.data()) + k * split_line_pitch * width_ +
@@ -129,7 +124,7 @@ class bundle {
   number_reader in_;
   output_queue queue_;
   std::size_t half_;
-  std::vector<page> scratch_;
+  std::vector<aligned_bytes<page_bytes>> scratch_;
   line_group group_{};
 };
 

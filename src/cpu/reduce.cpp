@@ -1,6 +1,5 @@
 // The schedules that reduce or search a line at a time.
 
-#include "cpu/runs.hpp"
 #include "cpu/schedules.hpp"
 #include "upsweep/backend/cpu/shares.hpp"
 #include "upsweep/core/errors.hpp"

@@ -33,11 +33,7 @@ class state_rows {
   void fill(std::int64_t row, std::uint64_t word) { fill_numbers(at(row), pitch_, width_, word); }
 
  private:
-  struct alignas(cache_line) line {
-    std::array<std::byte, cache_line> bytes;
-  };
-
-  std::vector<line> lines_;
+  std::vector<aligned_bytes<cache_line>> lines_;
   std::int64_t pitch_ = 0;
   std::int64_t width_ = 0;
 };

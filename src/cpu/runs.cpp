@@ -1,6 +1,6 @@
-#include "cpu/runs.hpp"
+// Reduces segments of up to a run each, as the plain loop does.
 
-#include "engine/carries.hpp"
+#include "cpu/schedules.hpp"
 #include "upsweep/backend/cpu/short_line.hpp"
 
 namespace upsweep::detail {

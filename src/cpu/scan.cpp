@@ -1,7 +1,5 @@
 // The schedules that scan one line.
 
-#include <memory>
-
 #include "cpu/line.hpp"
 #include "cpu/schedules.hpp"
 
@@ -104,24 +102,20 @@ void scan_alone(const plan& how) {
 }
 
 void scan_kept_tiles(const plan& how, bool backwards) {
-  struct alignas(cache_line) scratch_line {
-    std::array<std::byte, cache_line> bytes;
-  };
   with_carry(how.call, [&]<class Carry>(Carry& before) {
     // Floating-point products have no such kernels.
     if constexpr (number<typename Carry::state>) {
       number_line<Carry> line(how, before);
       const std::int64_t share = buffering_worker<Carry>::scratch_bytes(line);
       // Allocated here, so that running out of memory leaves the output untouched.
-      // NOLINTNEXTLINE(*-avoid-c-arrays): a vector would zero it
-      const auto scratch = std::make_unique_for_overwrite<scratch_line[]>(
+      std::vector<aligned_bytes<cache_line>> scratch(
           static_cast<std::size_t>(how.threads * share / cache_line));
       const bool stream = how.streams();
       const bool starts_with_identity = line.exclusive && before.empty();
       scan_tiles(how.threads, line, how.call.in.size, line.kernels.tile_size, before,
                  [&](int number) {
                    return buffering_worker<Carry>(
-                       line, reinterpret_cast<std::byte*>(scratch.get()) + number * share, stream,
+                       line, reinterpret_cast<std::byte*>(scratch.data()) + number * share, stream,
                        backwards);
                  });
       line.flush();

@@ -1,15 +1,19 @@
 // Moves numbers between the caller's arguments and the accumulator arrays that kernels take.
 #pragma once
 
-#include <algorithm>
-#include <cstring>
-
 #include "cpu/simd/line_kernels.hpp"
 #include "engine/host_memory.hpp"
 
 namespace upsweep::detail {
 
 using tuning::chunk_size;
+
+// Memory in whole cache lines or pages, which a vector does not clear.
+template <std::size_t Bytes>
+struct alignas(Bytes) aligned_bytes {
+  aligned_bytes() {}  // NOLINT(modernize-use-equals-default)
+  std::array<std::byte, Bytes> bytes;
+};
 
 struct chunk_buffer {
   alignas(cache_line) std::array<std::byte, (chunk_size + 1) * sizeof(std::uint64_t)> bytes;
@@ -107,9 +111,8 @@ class number_reader : public number_access {
 
  private:
   void fetch(std::int64_t begin, std::int64_t count, std::byte* to) const {
-    if (!is_array_) return read_host(*given_, offset(begin), stride(), count, to);
-    if (stride() != 1) return moves().gather(address(begin), stride(), to, count);
-    std::memcpy(to, address(begin), static_cast<std::size_t>(count * width_));
+    if (is_array_ && stride() == -1) return moves().reverse(address(begin + count - 1), to, count);
+    read_host(*given_, offset(begin), stride(), count, to);
   }
 
   std::int64_t result_width_;
@@ -133,7 +136,7 @@ class number_writer : public number_access {
   void stream(std::int64_t begin, std::int64_t count, const std::byte* numbers) const {
     if (stride() == 1) return lines_->stream_lines(numbers, address(begin), count * width_);
     chunk_buffer reversed;
-    moves().gather(numbers + (count - 1) * width_, -1, reversed.bytes.data(), count);
+    moves().reverse(numbers, reversed.bytes.data(), count);
     lines_->stream_lines(reversed.bytes.data(), address(begin + count - 1), count * width_);
   }
 
@@ -147,9 +150,9 @@ class number_writer : public number_access {
 
  private:
   void put(std::int64_t begin, std::int64_t count, const std::byte* numbers) const {
-    if (!is_array_) return write_host(*given_, offset(begin), stride(), count, numbers);
-    if (stride() != 1) return moves().scatter(numbers, address(begin), stride(), count);
-    std::memcpy(address(begin), numbers, static_cast<std::size_t>(count * width_));
+    if (is_array_ && stride() == -1)
+      return moves().reverse(numbers, address(begin + count - 1), count);
+    write_host(*given_, offset(begin), stride(), count, numbers);
   }
 };
 

@@ -74,16 +74,12 @@ void launcher::launch_tiled(const char* name, std::int64_t blocks) {
              arguments(together * tile_bytes(call_)));
 }
 
-void launcher::read_totals(void* to) const {
+void launcher::move_totals(access how, void* host) const {
   const std::int64_t bytes = given.slots * state_bytes(call_);
-  on_.visit(totals_.get(), bytes, access::read,
-            [&](std::byte* totals) { std::memcpy(to, totals, static_cast<std::size_t>(bytes)); });
-}
-
-void launcher::write_totals(const void* from) const {
-  const std::int64_t bytes = given.slots * state_bytes(call_);
-  on_.visit(totals_.get(), bytes, access::write,
-            [&](std::byte* totals) { std::memcpy(totals, from, static_cast<std::size_t>(bytes)); });
+  on_.visit(totals_.get(), bytes, how, [&](void* totals) {
+    const bool reads = how == access::read;
+    std::memcpy(reads ? host : totals, reads ? totals : host, static_cast<std::size_t>(bytes));
+  });
 }
 
 void launcher::fold(std::int64_t blocks) {

@@ -48,9 +48,8 @@ class launcher {
   // Turns the totals of `given.slots` blocks into their carries, for lines of up to `blocks`.
   void fold(std::int64_t blocks);
 
-  // These move the first `given.slots` totals, and wait.
-  void read_totals(void* to) const;
-  void write_totals(const void* from) const;
+  // Moves the first `given.slots` totals, and waits.
+  void move_totals(access how, void* host) const;
 
  private:
   std::int64_t plain_group_size(const char* name);

@@ -1,4 +1,4 @@
-#include "device/schedules.hpp"
+#include "device/stage.hpp"
 
 namespace upsweep::detail::device {
 namespace {
@@ -92,14 +92,14 @@ void run_lines(const queue& on, const job& call) {
   for (given.first_line = 0; given.first_line < plan.all_lines; given.first_line += plan.lines) {
     given.lines = std::min(plan.lines, plan.all_lines - given.first_line);
     if (resumes) {
-      kernels.write_totals(call.carries->rows);
+      kernels.move_totals(access::write, const_cast<void*>(call.carries->rows));
     } else {
       given.slots = given.lines * totalled;
       for (std::int64_t block = 0; block < totalled; block += plan.blocks) {
         take(block);
         launch("total_blocks", "total_tiles", block, totalled);
       }
-      if (call.block_totals != nullptr) return kernels.read_totals(call.block_totals);
+      if (call.block_totals != nullptr) return kernels.move_totals(access::read, call.block_totals);
       kernels.fold(totalled);
     }
 

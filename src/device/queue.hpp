@@ -77,4 +77,9 @@ class queue {
   [[nodiscard]] virtual owned_buffer make_buffer(std::int64_t bytes) const = 0;
 };
 
+// A job, as launches and transfers. A host's array that outgrows a buffer goes through in portions,
+// twice: the totals of all its blocks stay on the device, and give each portion its carry.
+void run_lines(const queue& on, const job& call);
+void run_segments(const queue& on, const job& call);
+
 }  // namespace upsweep::detail::device

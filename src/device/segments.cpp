@@ -1,6 +1,6 @@
 #include <vector>
 
-#include "device/schedules.hpp"
+#include "device/stage.hpp"
 
 namespace upsweep::detail::device {
 namespace {

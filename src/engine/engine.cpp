@@ -3,11 +3,9 @@
 #include "engine/engine.hpp"
 
 #include "engine/arithmetic.hpp"
-#include "engine/marks.hpp"
-#include "engine/scanner.hpp"
-#include "engine/types.hpp"
 #include "upsweep/algorithm/axes.hpp"
 #include "upsweep/algorithm/segments.hpp"
+#include "upsweep/core/piece.hpp"
 
 namespace upsweep::detail {
 namespace {
@@ -139,10 +137,7 @@ class unchecked_job {
       refuse(name_, "out has shape ", shape_text(out_array_),
              "; for the whole of in, it must have one element");
     }
-    if (const overlap shared = overlap_between(call_.in, in_array_, call_.out, out_array_);
-        shared == overlap::partial || shared == overlap::undecided) {
-      refuse_overlap(name_, shared, in_array_, out_array_);
-    }
+    check_apart(name_, call_.in, in_array_, call_.out, out_array_);
     if (in_array_.rank <= 1) return submit(true);
     const bool commutes = !call_.is_search() && !call_.ordered;
     const layout array = merged(commutes ? in_memory_order(in_array_) : in_array_);

@@ -33,6 +33,18 @@ struct job_options {
 // accumulator, the rule chooses. Throws as the C++ calls do, and refuses what they do not compile.
 void check_and_run(job& call, const job_options& options);
 
+// Its steps. The first sets the job's accumulator, and whether it is ordered.
+void choose_arithmetic(job& call, const job_options& options);
+std::optional<std::uint64_t> checked_init(const job& call, const job_options& options);
+void check_host_offsets(const char* name, int threads, const operand& offsets, std::int64_t length);
+// As the callbacks of a `segmentation`.
+void mark_host_starts(marked_by kind, const operand& marks, std::int64_t begin, std::int64_t count,
+                      std::uint32_t* words);
+void read_host_offsets(const operand& offsets, std::int64_t first, std::int64_t count,
+                       std::int64_t* into);
+// Runs a job on the next piece of the line, and waits. Updates all of `seen` but its position.
+void continue_line(const char* name, const job& call, line_in_pieces& seen);
+
 extern const driver serial_driver;
 const driver& gpu_driver();  // a constant would also be compiled for the device
 

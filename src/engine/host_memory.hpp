@@ -11,6 +11,7 @@ namespace upsweep::detail {
 inline void copy_strided(const void* from, std::int64_t from_stride, void* to,
                          std::int64_t to_stride, std::int64_t count, std::int64_t width) {
   const auto copy = [&](auto bytes, std::int64_t times) {
+#pragma GCC unroll 4
     for (std::int64_t i = 0; i < times; ++i) {
       std::memcpy(static_cast<std::byte*>(to) + i * to_stride * bytes,
                   static_cast<const std::byte*>(from) + i * from_stride * bytes,

@@ -1,6 +1,7 @@
-#include "engine/marks.hpp"
+// Offsets, flags and keys of any listed type, behind a pointer.
 
 #include "engine/conversions.hpp"
+#include "engine/engine.hpp"
 #include "upsweep/algorithm/segments.hpp"
 #include "upsweep/backend/cpu/backend.hpp"
 

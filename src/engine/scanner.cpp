@@ -1,9 +1,9 @@
 // Pieces of a line, where a back end cannot just take the carry. They are built from whole jobs.
 
-#include "engine/scanner.hpp"
-
 #include "engine/arithmetic.hpp"
+#include "engine/engine.hpp"
 #include "upsweep/backend/compiled/adapter.hpp"
+#include "upsweep/core/piece.hpp"
 
 namespace upsweep::detail {
 

@@ -1,8 +1,9 @@
-#include "engine/types.hpp"
+// Resolves a job's types, and refuses what in C++ would not compile.
 
 #include <cstring>
 
 #include "engine/conversions.hpp"
+#include "engine/engine.hpp"
 #include "upsweep/core/accumulator.hpp"
 #include "upsweep/core/errors.hpp"
 

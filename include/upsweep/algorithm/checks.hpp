@@ -67,6 +67,14 @@ UPSWEEP_INLINE void check_memory(const char* call, const In& in, const Out& out)
 }
 
 template <class In, class Out>
+void check_apart(const char* call, const In& in, const layout& in_array, const Out& out,
+                 const layout& out_array) {
+  const overlap shared = detail::overlap_between(in, in_array, out, out_array);
+  if (shared == overlap::partial || shared == overlap::undecided)
+    refuse_overlap(call, shared, in_array, out_array);
+}
+
+template <class In, class Out>
 void check_memory(const char* call, const In& in, const layout& in_array, const Out& out,
                   const layout& out_array) {
   if (const overlap shared = overlap_within(out_array); shared != overlap::none) {
@@ -75,10 +83,7 @@ void check_memory(const char* call, const In& in, const layout& in_array, const 
     refuse(call, "out ", overlap_words(shared), " itself: shape ", shape_text(out_array),
            ", strides ", shape_text(strides));
   }
-  const overlap shared = detail::overlap_between(in, in_array, out, out_array);
-  if (shared == overlap::partial || shared == overlap::undecided) {
-    refuse_overlap(call, shared, in_array, out_array);
-  }
+  detail::check_apart(call, in, in_array, out, out_array);
 }
 
 template <class Where, class In, class Out>

@@ -50,10 +50,10 @@ UPSWEEP_HOST_DEVICE T complex_product(const T& a, const T& b) {
 
 /// Integers wrap. For `bool` it is OR.
 struct plus {
-  static constexpr detail::operator_facts facts{.name = "plus",
-                                                .identity = detail::identity_kind::zero,
-                                                .source = "x + y",
-                                                .on_bool = "bit_or"};
+  static constexpr detail::operator_facts facts = {.name = "plus",
+                                                   .identity = detail::identity_kind::zero,
+                                                   .source = "x + y",
+                                                   .on_bool = "bit_or"};
 
   UPSWEEP_RUNS_USER_CODE
   template <class T>
@@ -72,10 +72,10 @@ struct plus {
 
 /// Integers wrap. For `bool` it is AND.
 struct multiplies {
-  static constexpr detail::operator_facts facts{.name = "multiplies",
-                                                .identity = detail::identity_kind::one,
-                                                .source = "x * y",
-                                                .on_bool = "bit_and"};
+  static constexpr detail::operator_facts facts = {.name = "multiplies",
+                                                   .identity = detail::identity_kind::one,
+                                                   .source = "x * y",
+                                                   .on_bool = "bit_and"};
 
   UPSWEEP_RUNS_USER_CODE
   template <class T>
@@ -96,10 +96,10 @@ struct multiplies {
 
 /// IEEE 754-2019's: NaN spreads and -0 < +0. Of equal values it keeps the first.
 struct minimum {
-  static constexpr detail::operator_facts facts{.name = "minimum",
-                                                .identity = detail::identity_kind::highest,
-                                                .on_bool = "bit_and",
-                                                .selects = true};
+  static constexpr detail::operator_facts facts = {.name = "minimum",
+                                                   .identity = detail::identity_kind::highest,
+                                                   .on_bool = "bit_and",
+                                                   .selects = true};
 
   UPSWEEP_RUNS_USER_CODE
   template <class T>
@@ -110,10 +110,10 @@ struct minimum {
 
 /// IEEE 754-2019's: NaN spreads and -0 < +0. Of equal values it keeps the first.
 struct maximum {
-  static constexpr detail::operator_facts facts{.name = "maximum",
-                                                .identity = detail::identity_kind::lowest,
-                                                .on_bool = "bit_or",
-                                                .selects = true};
+  static constexpr detail::operator_facts facts = {.name = "maximum",
+                                                   .identity = detail::identity_kind::lowest,
+                                                   .on_bool = "bit_or",
+                                                   .selects = true};
 
   UPSWEEP_RUNS_USER_CODE
   template <class T>
@@ -123,10 +123,10 @@ struct maximum {
 };
 
 struct bit_and {
-  static constexpr detail::operator_facts facts{.name = "bit_and",
-                                                .identity = detail::identity_kind::all_ones,
-                                                .source = "x & y",
-                                                .takes_reals = false};
+  static constexpr detail::operator_facts facts = {.name = "bit_and",
+                                                   .identity = detail::identity_kind::all_ones,
+                                                   .source = "x & y",
+                                                   .takes_reals = false};
 
   UPSWEEP_RUNS_USER_CODE
   template <class T>
@@ -136,10 +136,10 @@ struct bit_and {
 };
 
 struct bit_or {
-  static constexpr detail::operator_facts facts{.name = "bit_or",
-                                                .identity = detail::identity_kind::zero,
-                                                .source = "x | y",
-                                                .takes_reals = false};
+  static constexpr detail::operator_facts facts = {.name = "bit_or",
+                                                   .identity = detail::identity_kind::zero,
+                                                   .source = "x | y",
+                                                   .takes_reals = false};
 
   UPSWEEP_RUNS_USER_CODE
   template <class T>
@@ -149,10 +149,10 @@ struct bit_or {
 };
 
 struct bit_xor {
-  static constexpr detail::operator_facts facts{.name = "bit_xor",
-                                                .identity = detail::identity_kind::zero,
-                                                .source = "x ^ y",
-                                                .takes_reals = false};
+  static constexpr detail::operator_facts facts = {.name = "bit_xor",
+                                                   .identity = detail::identity_kind::zero,
+                                                   .source = "x ^ y",
+                                                   .takes_reals = false};
 
   UPSWEEP_RUNS_USER_CODE
   template <class T>

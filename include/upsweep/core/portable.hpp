@@ -19,7 +19,9 @@
 #endif
 
 // For the way from a public call to a short line's loop, where each call would show in the time.
+#ifndef UPSWEEP_INLINE  // the suite compiles a quarter faster without
 #define UPSWEEP_INLINE [[gnu::always_inline]] inline
+#endif
 #define UPSWEEP_INLINE_LAMBDA __attribute__((always_inline))
 
 namespace upsweep::detail {

@@ -1,14 +1,5 @@
 // Kernels for operators whose grouping cannot show, or has been waived.
 
-// Highway's guard: this file is compiled once for each instruction set.
-#if defined(UPSWEEP_SIMD_ANY_GROUPING_INL_HPP) == defined(HWY_TARGET_TOGGLE)
-#ifdef UPSWEEP_SIMD_ANY_GROUPING_INL_HPP
-#undef UPSWEEP_SIMD_ANY_GROUPING_INL_HPP
-#else
-#define UPSWEEP_SIMD_ANY_GROUPING_INL_HPP
-#endif
-
-#include "cpu/simd/drain-inl.hpp"
 #include "cpu/simd/ordered_sum-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -240,5 +231,3 @@ class any_grouping {
 
 }  // namespace upsweep::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

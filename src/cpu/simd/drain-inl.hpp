@@ -1,14 +1,6 @@
 // Writes a scanned tile out with its carry applied, in small steps that a scan of the next tile
 // takes between its own. Reads, arithmetic and writes then all stay in flight.
 
-// Highway's guard: this file is compiled once for each instruction set.
-#if defined(UPSWEEP_SIMD_DRAIN_INL_HPP) == defined(HWY_TARGET_TOGGLE)
-#ifdef UPSWEEP_SIMD_DRAIN_INL_HPP
-#undef UPSWEEP_SIMD_DRAIN_INL_HPP
-#else
-#define UPSWEEP_SIMD_DRAIN_INL_HPP
-#endif
-
 #include "cpu/simd/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -182,5 +174,3 @@ class tile_drain {
 
 }  // namespace upsweep::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

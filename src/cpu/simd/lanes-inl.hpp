@@ -1,6 +1,6 @@
 // The built-in operators on vectors.
 
-// Highway's guard: this file is compiled once for each instruction set.
+// Highway's guard, for a file that is included twice for each instruction set.
 #if defined(UPSWEEP_SIMD_LANES_INL_HPP) == defined(HWY_TARGET_TOGGLE)
 #ifdef UPSWEEP_SIMD_LANES_INL_HPP
 #undef UPSWEEP_SIMD_LANES_INL_HPP

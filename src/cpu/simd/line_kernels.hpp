@@ -10,10 +10,9 @@ namespace upsweep::detail {
 inline constexpr std::int64_t split_rows = 256;
 inline constexpr std::int64_t split_line_pitch = split_rows + 16;
 
-// For elements of one width. Strides count elements.
+// For elements of one width.
 struct move_kernels {
-  void (*gather)(const void* from, std::int64_t stride, void* to, std::int64_t count);
-  void (*scatter)(const void* from, void* to, std::int64_t stride, std::int64_t count);
+  void (*reverse)(const void* from, void* to, std::int64_t count);
   // From packed rows to lines, and back.
   void (*split)(const void* from, void* to, std::int64_t rows, std::int64_t lines);
   void (*join)(const void* from, void* to, std::int64_t rows, std::int64_t lines);

@@ -23,20 +23,16 @@ template <class T, class Op>
 struct batch {
   static std::uint64_t neutral() { return to_word(lanes<T, Op>::neutral()); }
 
-  static constexpr decltype(batch_kernels::search_rows) choose_search() {
-    if constexpr (extremum_operator<Op> && sizeof(T) >= 4) return row_searches<T, Op>::search;
-    return nullptr;
-  }
-
-  // Each costs build time on every instruction set.
-  static constexpr decltype(batch_kernels::stream_rows) choose_stream() {
-    if constexpr (std::same_as<Op, plus> && sizeof(T) >= 4) return streamed_row_sums<T>::scan;
-    return nullptr;
-  }
-
-  static constexpr batch_kernels kernels{
-      neutral,         row_steps<T, Op>::fold,      row_steps<T, Op>::scan,
-      choose_stream(), short_segments<T, Op>::scan, choose_search()};
+  static constexpr batch_kernels kernels = [] {
+    batch_kernels all{neutral, row_steps<T, Op>::fold,      row_steps<T, Op>::scan,
+                      nullptr, short_segments<T, Op>::scan, nullptr};
+    // Each costs build time on every instruction set.
+    if constexpr (std::same_as<Op, plus> && sizeof(T) >= 4)
+      all.stream_rows = streamed_row_sums<T>::scan;
+    if constexpr (extremum_operator<Op> && sizeof(T) >= 4)
+      all.search_rows = row_searches<T, Op>::search;
+    return all;
+  }();
 };
 
 }  // namespace

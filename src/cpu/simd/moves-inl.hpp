@@ -1,13 +1,5 @@
 // Kernels that only move elements. The compiler vectorises the loops whose strides it can see.
 
-// Highway's guard: this file is compiled once for each instruction set.
-#if defined(UPSWEEP_SIMD_MOVES_INL_HPP) == defined(HWY_TARGET_TOGGLE)
-#ifdef UPSWEEP_SIMD_MOVES_INL_HPP
-#undef UPSWEEP_SIMD_MOVES_INL_HPP
-#else
-#define UPSWEEP_SIMD_MOVES_INL_HPP
-#endif
-
 #include "cpu/simd/lanes-inl.hpp"
 #include "cpu/simd/line_kernels.hpp"
 
@@ -16,24 +8,9 @@ namespace upsweep::detail::HWY_NAMESPACE {
 
 template <class T>
 class moves {
-  static void reverse(const T* HWY_RESTRICT last, T* HWY_RESTRICT to, std::int64_t count) {
-    for (std::int64_t i = 0; i < count; ++i) to[i] = last[-i];
-  }
-
-  static void gather(const void* from, std::int64_t stride, void* to, std::int64_t count) {
-    const T* in = static_cast<const T*>(from);
-    T* out = static_cast<T*>(to);
-    if (stride == -1) return reverse(in, out, count);
-#pragma GCC unroll 4
-    for (std::int64_t i = 0; i < count; ++i) out[i] = in[i * stride];
-  }
-
-  static void scatter(const void* from, void* to, std::int64_t stride, std::int64_t count) {
-    const T* in = static_cast<const T*>(from);
-    T* out = static_cast<T*>(to);
-    if (stride == -1) return reverse(in + (count - 1), out - (count - 1), count);
-#pragma GCC unroll 4
-    for (std::int64_t i = 0; i < count; ++i) out[i * stride] = in[i];
+  static void reverse(const void* HWY_RESTRICT from, void* HWY_RESTRICT to, std::int64_t count) {
+    std::reverse_copy(static_cast<const T*>(from), static_cast<const T*>(from) + count,
+                      static_cast<T*>(to));
   }
 
   // GCC's own shuffles for this cost twice as much.
@@ -76,7 +53,7 @@ class moves {
   }
 
  public:
-  static constexpr move_kernels kernels{gather, scatter, turn_any<true>, turn_any<false>};
+  static constexpr move_kernels kernels{reverse, turn_any<true>, turn_any<false>};
 };
 
 inline void stream_lines(const void* from, void* to, std::int64_t bytes) {
@@ -94,5 +71,3 @@ inline void finish_streaming() { hwy::FlushStream(); }
 
 }  // namespace upsweep::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

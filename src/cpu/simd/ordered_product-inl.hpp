@@ -1,14 +1,6 @@
 // Floating-point products in the order: core/scaled.hpp, a run in each lane. Scaling by two is
 // exact, so significands need normalising only at the end of a run.
 
-// Highway's guard: this file is compiled once for each instruction set.
-#if defined(UPSWEEP_SIMD_ORDERED_PRODUCT_INL_HPP) == defined(HWY_TARGET_TOGGLE)
-#ifdef UPSWEEP_SIMD_ORDERED_PRODUCT_INL_HPP
-#undef UPSWEEP_SIMD_ORDERED_PRODUCT_INL_HPP
-#else
-#define UPSWEEP_SIMD_ORDERED_PRODUCT_INL_HPP
-#endif
-
 #include "cpu/simd/transposes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -227,5 +219,3 @@ class ordered_product {
 
 }  // namespace upsweep::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,14 +1,6 @@
 // Floating-point sums in the order. A run of 32 is a chain, so each lane takes a run of its own
 // and transposes carry the values between memory and lanes.
 
-// Highway's guard: this file is compiled once for each instruction set.
-#if defined(UPSWEEP_SIMD_ORDERED_SUM_INL_HPP) == defined(HWY_TARGET_TOGGLE)
-#ifdef UPSWEEP_SIMD_ORDERED_SUM_INL_HPP
-#undef UPSWEEP_SIMD_ORDERED_SUM_INL_HPP
-#else
-#define UPSWEEP_SIMD_ORDERED_SUM_INL_HPP
-#endif
-
 #include "cpu/simd/drain-inl.hpp"
 #include "cpu/simd/transposes-inl.hpp"
 
@@ -258,5 +250,3 @@ class ordered_sum {
 
 }  // namespace upsweep::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,13 +1,5 @@
 // Kernels for a strided axis: each lane takes one of the neighbouring lines.
 
-// Highway's guard: this file is compiled once for each instruction set.
-#if defined(UPSWEEP_SIMD_ROWS_INL_HPP) == defined(HWY_TARGET_TOGGLE)
-#ifdef UPSWEEP_SIMD_ROWS_INL_HPP
-#undef UPSWEEP_SIMD_ROWS_INL_HPP
-#else
-#define UPSWEEP_SIMD_ROWS_INL_HPP
-#endif
-
 #include "cpu/simd/lanes-inl.hpp"
 #include "cpu/simd/line_kernels.hpp"
 
@@ -171,5 +163,3 @@ class row_searches {
 
 }  // namespace upsweep::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

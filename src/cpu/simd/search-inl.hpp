@@ -1,13 +1,5 @@
 // argmin and argmax: the extreme is taken at full speed, and looked for only if it is the best yet.
 
-// Highway's guard: this file is compiled once for each instruction set.
-#if defined(UPSWEEP_SIMD_SEARCH_INL_HPP) == defined(HWY_TARGET_TOGGLE)
-#ifdef UPSWEEP_SIMD_SEARCH_INL_HPP
-#undef UPSWEEP_SIMD_SEARCH_INL_HPP
-#else
-#define UPSWEEP_SIMD_SEARCH_INL_HPP
-#endif
-
 #include "cpu/simd/any_grouping-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -80,5 +72,3 @@ class search {
 
 }  // namespace upsweep::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

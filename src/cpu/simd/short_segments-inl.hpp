@@ -3,14 +3,6 @@
 // Each lane takes 32 elements. A first pass finds what every lane hands on to the next, and a
 // second runs from there, so a segment of up to 32 elements is the plain loop wherever it falls.
 
-// Highway's guard: this file is compiled once for each instruction set.
-#if defined(UPSWEEP_SIMD_SHORT_SEGMENTS_INL_HPP) == defined(HWY_TARGET_TOGGLE)
-#ifdef UPSWEEP_SIMD_SHORT_SEGMENTS_INL_HPP
-#undef UPSWEEP_SIMD_SHORT_SEGMENTS_INL_HPP
-#else
-#define UPSWEEP_SIMD_SHORT_SEGMENTS_INL_HPP
-#endif
-
 #include "cpu/simd/line_kernels.hpp"
 #include "cpu/simd/transposes-inl.hpp"
 
@@ -137,5 +129,3 @@ class short_segments {
 
 }  // namespace upsweep::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

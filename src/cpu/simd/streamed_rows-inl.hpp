@@ -1,14 +1,6 @@
 // Sums down wide rows, past the cache. A few rows at a time share each visit to their carries, and
 // results go straight to memory.
 
-// Highway's guard: this file is compiled once for each instruction set.
-#if defined(UPSWEEP_SIMD_STREAMED_ROWS_INL_HPP) == defined(HWY_TARGET_TOGGLE)
-#ifdef UPSWEEP_SIMD_STREAMED_ROWS_INL_HPP
-#undef UPSWEEP_SIMD_STREAMED_ROWS_INL_HPP
-#else
-#define UPSWEEP_SIMD_STREAMED_ROWS_INL_HPP
-#endif
-
 #include "cpu/simd/lanes-inl.hpp"
 #include "cpu/simd/line_kernels.hpp"
 
@@ -110,5 +102,3 @@ class streamed_row_sums {
 
 }  // namespace upsweep::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,6 +1,6 @@
 // Moves 4- or 8-byte values between streams in memory, `stride` apart, and a lane for each stream.
 
-// Highway's guard: this file is compiled once for each instruction set.
+// Highway's guard, for a file that is included twice for each instruction set.
 #if defined(UPSWEEP_SIMD_TRANSPOSES_INL_HPP) == defined(HWY_TARGET_TOGGLE)
 #ifdef UPSWEEP_SIMD_TRANSPOSES_INL_HPP
 #undef UPSWEEP_SIMD_TRANSPOSES_INL_HPP

@@ -1,13 +1,5 @@
 // Kernels that change a number's type: conversions, and integer sums that widen in registers.
 
-// Highway's guard: this file is compiled once for each instruction set.
-#if defined(UPSWEEP_SIMD_WIDENING_INL_HPP) == defined(HWY_TARGET_TOGGLE)
-#ifdef UPSWEEP_SIMD_WIDENING_INL_HPP
-#undef UPSWEEP_SIMD_WIDENING_INL_HPP
-#else
-#define UPSWEEP_SIMD_WIDENING_INL_HPP
-#endif
-
 #include "cpu/simd/any_grouping-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -204,5 +196,3 @@ class widening_sum {
 
 }  // namespace upsweep::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#endif

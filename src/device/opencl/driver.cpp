@@ -1,7 +1,6 @@
 // The driver of `opencl`, and its checks of the caller's buffers.
 
 #include "device/opencl/queue.hpp"
-#include "device/schedules.hpp"
 #include "upsweep/backend/opencl/backend.hpp"
 
 namespace upsweep::detail {
@@ -15,7 +14,7 @@ T ask(const operand& buffer, cl_mem_info what) {
 void run_on_opencl(const job& call) {
   const cl::opencl_queue on(call.where.queue);
   on.keep_order();
-  device::run_on(on, call);
+  call.segments != nullptr ? run_segments(on, call) : run_lines(on, call);
   UPSWEEP_CL_CALL(clFlush, on.handle);
 }
 

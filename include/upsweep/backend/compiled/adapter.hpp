@@ -167,13 +167,7 @@ struct job_adapter {
   }
 
   template <class In, class Out, class Arithmetic, class Carry>
-  UPSWEEP_INLINE static void submit(job&& call, const In& in, const Out& out, const Arithmetic& op,
-                                    Carry& before) {
-    submit(call, in, out, op, before);
-  }
-
-  template <class In, class Out, class Arithmetic, class Carry>
-  UPSWEEP_INLINE static void submit(job& call, const In& in, const Out& out, const Arithmetic& op,
+  UPSWEEP_INLINE static void submit(auto&& call, const In& in, const Out& out, const Arithmetic& op,
                                     Carry& before) {
     using input = typename In::value_type;
     using output = typename Out::value_type;

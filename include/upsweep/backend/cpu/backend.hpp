@@ -37,8 +37,8 @@ concept compiled_arithmetic =
 template <>
 struct detail::backend<cpu> {
   template <class Arithmetic>
-  using route = std::conditional_t<compiled_arithmetic<Arithmetic>, job_adapter<cpu, false>,
-                                   generic_backend<cpu>>;
+  using route = std::conditional_t<compiled_arithmetic<std::remove_cvref_t<Arithmetic>>,
+                                   job_adapter<cpu, false>, generic_backend<cpu>>;
 
   static placement place(cpu where) { return {&cpu_driver, nullptr, where.threads}; }
 
@@ -59,33 +59,28 @@ struct detail::backend<cpu> {
     route<Arithmetic>::scan(where, in, out, kind, op, before);
   }
 
-  template <class Arithmetic>
-  static auto reduce(cpu where, const auto& in, const Arithmetic& op, auto& before) {
-    return route<Arithmetic>::reduce(where, in, op, before);
+  static auto reduce(cpu where, const auto& in, const auto& op, auto& before) {
+    return route<decltype(op)>::reduce(where, in, op, before);
   }
 
-  template <class Arithmetic>
   static void scan_lines(cpu where, const auto& in, const auto& out, const line_batch& batch,
-                         scan_kind kind, const Arithmetic& op, const auto& start) {
-    route<Arithmetic>::scan_lines(where, in, out, batch, kind, op, start);
+                         scan_kind kind, const auto& op, const auto& start) {
+    route<decltype(op)>::scan_lines(where, in, out, batch, kind, op, start);
   }
 
-  template <class Arithmetic>
   static void reduce_lines(cpu where, const auto& in, const auto& out, const line_batch& batch,
-                           const Arithmetic& op, const auto& start) {
-    route<Arithmetic>::reduce_lines(where, in, out, batch, op, start);
+                           const auto& op, const auto& start) {
+    route<decltype(op)>::reduce_lines(where, in, out, batch, op, start);
   }
 
-  template <class Arithmetic>
   static void scan_segments(cpu where, const auto& in, const auto& out, const auto& cut,
-                            scan_kind kind, const Arithmetic& op, const auto& start) {
-    route<Arithmetic>::scan_segments(where, in, out, cut, kind, op, start);
+                            scan_kind kind, const auto& op, const auto& start) {
+    route<decltype(op)>::scan_segments(where, in, out, cut, kind, op, start);
   }
 
-  template <class Arithmetic>
   static void reduce_segments(cpu where, const auto& in, const auto& out, const auto& offsets,
-                              const Arithmetic& op, const auto& start) {
-    route<Arithmetic>::reduce_segments(where, in, out, offsets, op, start);
+                              const auto& op, const auto& start) {
+    route<decltype(op)>::reduce_segments(where, in, out, offsets, op, start);
   }
 };
 

@@ -1,7 +1,11 @@
 #pragma once
 
-#include "upsweep/backend/opencl/handles.hpp"
 #include "upsweep/core/arguments.hpp"
+
+// OpenCL's handles, as its headers declare them. That leaves the choice of headers, and of their
+// version macros, to the user.
+using cl_command_queue = struct _cl_command_queue*;
+using cl_mem = struct _cl_mem*;
 
 namespace upsweep {
 namespace detail {
