@@ -64,10 +64,9 @@ class number_line {
 
   void reduce(std::int64_t begin, std::int64_t count, Carry& before) const {
     if (!exceeds_cache_) return reduce_stretch(kernels, in, begin, count, before);
-    chunk_buffer spare;
     for_each_chunk(begin, count, step_, before, [&](std::int64_t at, std::int64_t length) {
       in.prefetch(at + lead_, length);
-      kernels.reduce(in.read(at, length, spare.bytes.data()), length, before);
+      reduce_stretch(kernels, in, at, length, before);
     });
   }
 

@@ -47,34 +47,35 @@ const void* widening_kernels(const kernel_table& table, const job& call) {
   return to.width == 8 || !call.is_scan() ? sums[1] : to.width == 4 ? sums[0] : nullptr;
 }
 
-UPSWEEP_INLINE plan plan_for(const job& call) {
-  const kernel_table& table = current_kernels();
-  const element_type accumulator = promoted_type(call.accumulator);
-  const std::int64_t count = call.batch != nullptr ? call.batch->count() * call.in.size
-                                                   : std::max(call.in.size, call.out.size);
-  return {call,
-          table,
-          accumulator,
-          widening_kernels(table, call),
-          threads_for(call.where.threads, count, accumulator.width),
-          exceeds_cache(count, accumulator.width)};
+// For one line on the calling thread, in cache. Returns false if it needs staging.
+template <class Carry>
+UPSWEEP_INLINE bool run_directly(const plan& how, Carry& before) {
+  const job& call = how.call;
+  const operand& in = call.in;
+  if (in.size == 0 || !is_dense(in, how.read_type(), 1)) return false;
+  const kernel_set<Carry>& kernels = how.kernels<Carry>(true);
+  if (!call.is_scan()) {
+    if (in.size * how.width() > tuning::reduced_tile_bytes) return false;
+    kernels.reduce(in.address(), in.size, before);
+    if (call.out.size > 0) how.store(before, 0);
+    return true;
+  }
+  if (!is_dense(call.out, how.accumulator, 1) ||
+      (call.is_exclusive() && in.address() == call.out.address()))
+    return false;
+  scan_directly(kernels, in.address(), in.address(in.size - 1), call.out.address(), in.size,
+                call.is_exclusive() ? how.width() : 0, before);
+  if (call.has_total()) how.store(before, in.size);
+  return true;
 }
 
 template <class Carry>
-UPSWEEP_INLINE void scan_line(const plan& how, Carry& before) {
+void scan_line(const plan& how, const kernel_set<Carry>& kernels) {
   const auto& [in, out] = std::tie(how.call.in, how.call.out);
-  const kernel_set<Carry>& kernels = how.kernels<Carry>(true);
-  const auto both_dense = [&](std::int64_t direction) {
-    return is_dense(in, how.widening != nullptr ? in.type : how.accumulator, direction) &&
-           is_dense(out, how.accumulator, direction);
-  };
-  if (how.threads == 1 && !how.exceeds_cache) {
-    const bool exclusive = how.call.is_exclusive();
-    if (!both_dense(1) || (exclusive && in.address() == out.address())) return scan_alone(how);
-    return scan_directly(kernels, in.address(), in.address(in.size - 1), out.address(), in.size,
-                         exclusive ? how.width() : 0, before);
-  }
-  if (kernels.fill_backwards != nullptr && both_dense(-1)) return scan_kept_tiles(how, true);
+  if (how.threads == 1 && !how.exceeds_cache) return scan_alone(how);
+  if (kernels.fill_backwards != nullptr && is_dense(in, how.accumulator, -1) &&
+      is_dense(out, how.accumulator, -1))
+    return scan_kept_tiles(how, true);
   if (kernels.fill != nullptr && in.stride != -1 && out.stride != -1)
     return scan_kept_tiles(how, false);
   how.threads == 1 ? scan_alone(how) : scan_reread_tiles(how);
@@ -124,7 +125,7 @@ group_plan panels_along(const plan& how, int axis) {
   return {batch, axis, lines, widest_vector_bytes / how.width(), length, how.width(), how.threads};
 }
 
-[[gnu::noinline]] void run_batch(const plan& how) {
+void run_batch(const plan& how) {
   const job& call = how.call;
   const line_batch& batch = *call.batch;
   const batch_axis& inner = batch.axes[batch.rank - 1];
@@ -152,15 +153,32 @@ group_plan panels_along(const plan& how, int axis) {
   call.is_scan() ? scan_each_line(how, groups_of(1)) : reduce_each_line(how, groups_of(1));
 }
 
-void run_on_cpu(const job& call) {
-  const plan how = plan_for(call);
+[[gnu::noinline]] void schedule(const plan& how) {
+  const job& call = how.call;
   if (call.batch != nullptr) return run_batch(how);
   if (call.segments != nullptr) return call.is_scan() ? scan_segments(how) : reduce_segments(how);
   if (!call.is_scan()) return reduce_line(how);
-  with_carry(call, [&](auto& before) UPSWEEP_INLINE_LAMBDA {
-    if (call.in.size > 0) scan_line(how, before);
+  with_carry(call, [&]<class Carry>(Carry& before) {
+    if (call.in.size > 0) scan_line(how, how.kernels<Carry>(true));
     if (call.has_total()) how.store(before, call.in.size * call.out.stride);
   });
+}
+
+void run_on_cpu(const job& call) {
+  const kernel_table& table = current_kernels();
+  plan how{call, table, promoted_type(call.accumulator), widening_kernels(table, call), 1, false};
+  const bool is_one_line = call.batch == nullptr && call.segments == nullptr;
+  if (!is_one_line || call.in.size >= tuning::bytes_per_thread / 8) {
+    const std::int64_t count = call.batch != nullptr ? call.batch->count() * call.in.size
+                                                     : std::max(call.in.size, call.out.size);
+    how.threads = threads_for(call.where.threads, count, how.width());
+    how.exceeds_cache = exceeds_cache(count, how.width());
+  }
+  bool is_done = false;
+  if (is_one_line && how.threads == 1 && !how.exceeds_cache)
+    with_any_carry(
+        call, [&](auto& before) UPSWEEP_INLINE_LAMBDA { is_done = run_directly(how, before); });
+  if (!is_done) schedule(how);
 }
 
 std::string describe(void* /*queue*/) {

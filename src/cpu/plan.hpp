@@ -20,7 +20,7 @@ struct plan {
     return accumulator.is_real() && call.op == operator_index<plus>;
   }
 
-  // With `widens`, these two leave the input in its own type if they can.
+  // With `widens`, these leave the input in its own type if they can.
   template <class Carry>
   [[nodiscard]] const kernel_set<Carry>& kernels(bool widens = false) const {
     const kernel_sets& all = std::same_as<Carry, search_carry> ? table.any_grouping->searches
@@ -30,7 +30,10 @@ struct plan {
         widens && widening != nullptr ? widening : entry(entry(all, accumulator.index), call.op));
   }
   [[nodiscard]] number_reader reader(bool widens = false) const {
-    return {table, call.in, widens && widening != nullptr ? call.in.type : accumulator};
+    return {table, call.in, widens ? read_type() : accumulator};
+  }
+  [[nodiscard]] element_type read_type() const {
+    return widening != nullptr ? call.in.type : accumulator;
   }
 
   // Null for floating-point products.
@@ -60,6 +63,8 @@ struct plan {
   // Writes the result of all that a carry has seen.
   template <class Carry>
   void store(const Carry& seen, std::int64_t offset) const {
+    if (call.out.move == nullptr && share_bits(call.out.type, call.result_type()))
+      return kernels<Carry>().write_prefix(seen, call.out.address(offset));
     std::uint64_t result = 0;
     kernels<Carry>().write_prefix(seen, &result);
     number_writer out = writer();
@@ -70,7 +75,7 @@ struct plan {
 
 // As `with_carry`, for searches too.
 template <class Visit>
-void with_any_carry(const job& call, const Visit& visit) {
+UPSWEEP_INLINE void with_any_carry(const job& call, const Visit& visit) {
   if (!call.is_search()) return with_carry(call, visit);
   search_carry nothing;
   visit(nothing);

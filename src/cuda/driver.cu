@@ -1,6 +1,5 @@
 // Turns any job into one that the compiled kernels take, with the same bits.
 
-#include "cuda/kernels.hpp"
 #include "cuda/staging.hpp"
 #include "engine/engine.hpp"
 #include "upsweep/backend/gpu/backend.hpp"

@@ -3,8 +3,14 @@
 
 #include "upsweep/backend/gpu/platform/select.hpp"
 #include "upsweep/core/errors.hpp"
+#include "upsweep/core/job.hpp"
 
 namespace upsweep::detail {
+
+// For an accumulator of 32 or 64 bits. Every array is on the device and holds accumulators, but
+// for a search's indices and offsets, which are int64; flags, which are bytes; and keys, which are
+// int64 or double.
+void launch_kernels(const job& call);
 
 #ifdef UPSWEEP_GPU_PLATFORM_HEADER
 

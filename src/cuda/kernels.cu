@@ -1,4 +1,6 @@
-#include "cuda/kernels.hpp"
+// The kernels that are compiled in. To keep them few, they convert nothing.
+
+#include "cuda/host_side.hpp"
 #include "engine/carries.hpp"
 #include "upsweep/backend/gpu/backend.hpp"
 

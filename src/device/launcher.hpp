@@ -2,10 +2,9 @@
 #pragma once
 
 #include "device/queue.hpp"
+#include "upsweep/core/piece.hpp"
 
 namespace upsweep::detail::device {
-
-inline constexpr std::int64_t block_size = radix * radix;
 
 // Both as in kernels/blocks.cl.
 struct side {

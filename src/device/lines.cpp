@@ -16,13 +16,13 @@ struct line_plan {
 
   line_plan(const queue& on, const job& call)
       : all_lines(call.batch != nullptr ? call.batch->count() : 1),
-        all_blocks(std::max<std::int64_t>(1, divided_up(call.in.size, block_size))),
+        all_blocks(std::max<std::int64_t>(1, divided_up(call.in.size, device_block))),
         extra(call.has_total() ? 1 : 0) {
     const std::int64_t out_room = stage::room(on, call.out);
     const std::int64_t room = std::min(stage::room(on, call.in),
                                        call.is_scan() ? out_room - extra : highest<std::int64_t>);
     if (call.in.size > room || all_blocks > most_blocks_a_launch) {
-      blocks = std::clamp<std::int64_t>(room / block_size, 1, most_blocks_a_launch);
+      blocks = std::clamp<std::int64_t>(room / device_block, 1, most_blocks_a_launch);
     } else {
       const std::int64_t slots =
           all_blocks > 1 ? launcher::most_slots(on, call) : most_blocks_a_launch;
@@ -52,7 +52,7 @@ void describe_batch(const job& call, kernel_arguments& given) {
 void run_lines(const queue& on, const job& call) {
   const line_plan plan(on, call);
   const bool reduces = !call.is_scan();
-  const std::int64_t longest = std::min(call.in.size, plan.blocks * block_size);
+  const std::int64_t longest = std::min(call.in.size, plan.blocks * device_block);
   stage in(on, call.in, role::in, call.batch, plan.lines * longest);
   const stage out(on, call.out, role::out, call.batch,
                   plan.lines * (reduces ? call.out.size : longest + plan.extra));
@@ -73,7 +73,7 @@ void run_lines(const queue& on, const job& call) {
 
   // Brings in the portion that starts at `first_block`.
   const auto take = [&](std::int64_t first_block) {
-    const std::int64_t first = first_block * block_size;
+    const std::int64_t first = first_block * device_block;
     const portion part{given.first_line, given.lines, first,
                        std::min(longest, call.in.size - first)};
     in.upload(part);

@@ -67,11 +67,11 @@ class segment_run {
         walked_(marks_as(cut_, type_of<std::uint8_t>, read_flags)),
         bounds_(marks_as(cut_, type_of<std::int64_t>, read_offsets)),
         walked_kind_(walked_.place == memory_kind::handle ? cut_.kind : marked_by::flags),
-        tiles_(divided_up(call.in.size, block_size)),
+        tiles_(divided_up(call.in.size, device_block)),
         window_(std::clamp<std::int64_t>(
             (std::min({stage::room(on, call.in), stage::room(on, walked_),
                        reduces_ ? highest<std::int64_t> : stage::room(on, call.out)}) -
-             1) / block_size -
+             1) / device_block -
                 1,
             1, most_items_a_launch)),
         segments_at_once_(
@@ -109,8 +109,8 @@ class segment_run {
 
  private:
   [[nodiscard]] portion portion_at(std::int64_t tile) const {
-    const std::int64_t first = tile * block_size;
-    return {0, 1, first, std::min((window_ + 1) * block_size + 1, call_.in.size - first)};
+    const std::int64_t first = tile * device_block;
+    return {0, 1, first, std::min((window_ + 1) * device_block + 1, call_.in.size - first)};
   }
 
   void use_marks(stage& held, const operand& marks, marked_by kind, const portion& part) {
@@ -141,10 +141,10 @@ class segment_run {
     for (std::int64_t tile = 0; tile < tiles_; tile += window_) {
       portion part = portion_at(tile);
       // What the last window's blocks wrote past its end.
-      if (tile > 0) out_.shift_down(window_ * block_size, std::min(block_size, part.count));
+      if (tile > 0) out_.shift_down(window_ * device_block, std::min(device_block, part.count));
       kernels_.given.out = out_.place(part);
       walk("scan_segments", tile, true);
-      part.count = std::min(part.count, window_ * block_size);
+      part.count = std::min(part.count, window_ * device_block);
       out_.download(part);
     }
   }
@@ -164,12 +164,12 @@ class segment_run {
       const portion results{0, 1, given.first_line, given.lines};
       given.out = out_.place(results);
       const std::int64_t end = offset_or(given.first_line + given.lines, call_.in.size);
-      std::int64_t tile = offset_or(given.first_line, 0) / block_size / window_ * window_;
+      std::int64_t tile = offset_or(given.first_line, 0) / device_block / window_ * window_;
       do {
         use_window(tile, true);
         kernels_.launch("finish_segment_reductions", given.lines);
         tile += window_;
-      } while (tile * block_size < end);
+      } while (tile * device_block < end);
       out_.download(results);
     }
   }

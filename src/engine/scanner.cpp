@@ -41,7 +41,8 @@ std::uint64_t total_of(const job& call, const operand& in, std::optional<std::ui
 void continue_search(job call, line_in_pieces& seen) {
   if (call.in.size > 0) {
     std::int64_t index = 0;
-    run_step(call, job_kind::search, call.in, operand_at(&index));
+    run_step(call, job_kind::search, call.in,
+             {.type = type_of<std::int64_t>, .memory = &index, .size = 1});
     call.accumulator = seen.accumulator;
     const std::uint64_t value = total_of(call, call.in.window(index * call.in.stride, 1), {});
     if (seen.position == 0 || word_search(call).beats(value, seen.extreme.value))

@@ -89,8 +89,8 @@ constexpr auto facts_of(type_list<Operators...> /*list*/) {
 inline constexpr auto listed_types = types_of(listed_elements{});
 inline constexpr auto listed_facts = facts_of(listed_operators{});
 
-constexpr element_type promoted_type(element_type type) {
-  return type.is_half() ? type_of<float> : type;
+constexpr const element_type& promoted_type(const element_type& type) {
+  return type.is_half() ? type_of<float> : type;  // NOLINT(*-const-ref-from-parameter)
 }
 
 // Of a listed type.

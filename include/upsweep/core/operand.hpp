@@ -44,9 +44,4 @@ struct operand {
   void flatten(const layout& array) { size = array.count(), stride = 1, shape = &array; }
 };
 
-template <class T>
-operand operand_at(const T* first, std::int64_t size = 1, std::int64_t stride = 1) {
-  return {.type = type_of<T>, .memory = const_cast<T*>(first), .size = size, .stride = stride};
-}
-
 }  // namespace upsweep::detail

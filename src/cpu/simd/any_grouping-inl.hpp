@@ -148,16 +148,6 @@ class any_grouping {
     reduce(in + done, count - done, before);
   }
 
-  static constexpr auto choose_reduce() {
-    if constexpr (real<T> && std::same_as<Op, plus>) {
-      return &reduce_adjacent;
-    } else if constexpr (std::same_as<T, float> && n > 1) {
-      return &reduce_by_ends;
-    } else {
-      return &reduce;
-    }
-  }
-
   static void reduce(const void* from, std::int64_t count, word_carry& before) {
     const T* in = static_cast<const T*>(from);
     T total = start(before);
@@ -216,8 +206,12 @@ class any_grouping {
 
  public:
   static constexpr kernel_set<word_carry> kernels = [] {
-    kernel_set<word_carry> all{parts * part_size, inclusive_scan, choose_reduce(), write_prefix,
-                               combine};
+    kernel_set<word_carry> all{parts * part_size, inclusive_scan, reduce, write_prefix, combine};
+    if constexpr (real<T> && std::same_as<Op, plus>) {
+      all.reduce = reduce_adjacent;
+    } else if constexpr (std::same_as<T, float> && n > 1) {
+      all.reduce = reduce_by_ends;
+    }
     // Each costs build time on every instruction set, so rarer kinds read tiles twice instead.
     if constexpr (HWY_TARGET != HWY_SCALAR) {
       all.parts = parts;

@@ -51,7 +51,7 @@ class ordered_sum {
     return run;
   }
 
-  // For runs too few to fill the lanes. Taking two together overlaps their chains.
+  // For runs too few to fill the lanes. Taking some together overlaps their chains.
   template <bool Write, std::size_t Runs>
   static HWY_INLINE void sum_runs_singly(const In* in, T* out, std::int64_t first,
                                          std::array<T, radix>& totals) {
@@ -125,6 +125,8 @@ class ordered_sum {
     for (; i + n * radix <= count; i += n * radix) {
       ops::store(sum_runs<Write>(in + i, Write ? out + i : out), totals.data() + i / radix);
     }
+    for (; n > 4 && i + 4 * radix <= count; i += 4 * radix)
+      sum_runs_singly<Write, 4>(in, out, i, totals);
     for (; i + 2 * radix <= count; i += 2 * radix) sum_runs_singly<Write, 2>(in, out, i, totals);
     if (i < count) sum_runs_singly<Write, 1>(in, out, i, totals);
     const outer_levels outer(before);

@@ -26,15 +26,13 @@ struct job_adapter {
     }
   }
 
-  template <class In, class Out, class Arithmetic, class Carry>
-  UPSWEEP_INLINE static void scan(const Where& where, const In& in, const Out& out, scan_kind kind,
-                                  const Arithmetic& op, Carry& before) {
+  UPSWEEP_INLINE static void scan(const Where& where, const auto& in, const auto& out,
+                                  scan_kind kind, const auto& op, auto& before) {
     submit(job_on(where, kind), in, out, op, before);
   }
 
-  template <class In, class Out, class Arithmetic>
-  static void reduce_into(const Where& where, const In& in, const Out& out, const Arithmetic& op,
-                          carry_for<Arithmetic> before) {
+  static void reduce_into(const Where& where, const auto& in, const auto& out, const auto& op,
+                          auto before) {
     submit(job_on(where), in, out, op, before);
   }
 
@@ -48,7 +46,7 @@ struct job_adapter {
       return detail::bit_cast<result>(bytes);
     } else if constexpr (is_search<Arithmetic>) {
       std::int64_t index = 0;
-      reduce_into(where, in, strided<std::int64_t>{&index, 1, 1}, op, before);
+      submit(job_on(where), in, strided<std::int64_t>{&index, 1, 1}, op, before);
       return op.lift(in[index], index);
     } else {
       submit(job_on(where), in, strided<result>{nullptr, 0, 1}, op, before);
@@ -64,25 +62,21 @@ struct job_adapter {
     submit(call, in, out, op, start);
   }
 
-  template <class In, class Out, class Arithmetic>
-  static void reduce_lines(const Where& where, const In& in, const Out& out,
-                           const line_batch& batch, const Arithmetic& op,
-                           carry_for<Arithmetic> start) {
+  static void reduce_lines(const Where& where, const auto& in, const auto& out,
+                           const line_batch& batch, const auto& op, auto start) {
     job call = job_on(where);
     call.batch = &batch;
     submit(call, in, out, op, start);
   }
 
-  template <class In, class Out, class Segments, class Arithmetic>
-  static void scan_segments(const Where& where, const In& in, const Out& out, const Segments& cut,
-                            scan_kind kind, const Arithmetic& op, carry_for<Arithmetic> start) {
+  static void scan_segments(const Where& where, const auto& in, const auto& out, const auto& cut,
+                            scan_kind kind, const auto& op, auto start) {
     submit_segments(job_on(where, kind), cut, in, out, op, start);
   }
 
-  template <class In, class Out, class Offsets, class Arithmetic>
-  static void reduce_segments(const Where& where, const In& in, const Out& out,
-                              const Offsets& offsets, const Arithmetic& op,
-                              carry_for<Arithmetic> start) {
+  template <class Offsets>
+  static void reduce_segments(const Where& where, const auto& in, const auto& out,
+                              const Offsets& offsets, const auto& op, auto start) {
     submit_segments(job_on(where), segments<marked_by::offsets, Offsets>{offsets}, in, out, op,
                     start);
   }
@@ -178,19 +172,18 @@ struct job_adapter {
     call.accumulator = type_of<accumulator>;
     if constexpr (OnDevice) {
       std::vector<source_map> maps;
-      call.in = detail::unmapped(in, maps);
-      call.out = detail::operand_of<output, true>(out);
+      detail::erase_mapped(call.in, in, maps);
+      detail::erase_into<output, true>(call.out, out);
       const source_texts texts{detail::operator_text<input, output>(op), maps};
       call.texts = &texts;
       detail::run_from(call, op, before);
     } else {
       // The library converts listed types in vector instructions, and the user's code any other.
       using result = std::conditional_t<is_search<Arithmetic>, std::int64_t, accumulator>;
-      call.in =
-          detail::operand_of<std::conditional_t<listed_element<input>, input, accumulator>, false>(
-              in);
-      call.out =
-          detail::operand_of<std::conditional_t<listed_element<output>, output, result>, true>(out);
+      detail::erase_into<std::conditional_t<listed_element<input>, input, accumulator>, false>(
+          call.in, in);
+      detail::erase_into<std::conditional_t<listed_element<output>, output, result>, true>(call.out,
+                                                                                           out);
       detail::run_behind(call, op, before);
     }
   }

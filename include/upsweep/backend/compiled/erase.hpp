@@ -59,23 +59,21 @@ void write_elements(const void* erased, std::int64_t offset, std::int64_t stride
     out.at_offset(offset + i * stride) = detail::convert<typename Out::value_type>(from[i]);
 }
 
-// Elements cross as `Packed`. The operand may refer to the sequence.
+// Fills a new operand where it lies, since a copy would show in a short call. Elements cross as
+// `Packed`, and the operand may refer to the sequence.
 template <class Packed, bool Written, class Sequence>
-UPSWEEP_INLINE operand operand_of(const Sequence& line) {
+UPSWEEP_INLINE void erase_into(operand& made, const Sequence& line) {
   if constexpr (is_a<Sequence, resident>) {
-    return line;
-  } else if constexpr (is_a<Sequence, strided> &&
-                       std::same_as<typename Sequence::value_type, Packed>) {
-    return detail::operand_at<Packed>(line.data, line.size, line.stride);
+    made = line;
   } else {
-    operand made{type_of<Packed>, memory_kind::callback, const_cast<Sequence*>(&line), 0, line.size,
-                 line.stride};
-    if constexpr (Written) {
-      made.move = &write_elements<Packed, Sequence>;
+    made.type = type_of<Packed>, made.size = line.size, made.stride = line.stride;
+    if constexpr (is_a<Sequence, strided> && std::same_as<typename Sequence::value_type, Packed>) {
+      made.memory = const_cast<Packed*>(line.data);
     } else {
-      made.move = &read_elements<Packed, Sequence>;
+      made.place = memory_kind::callback, made.memory = const_cast<Sequence*>(&line);
+      if constexpr (Written) made.move = &write_elements<Packed, Sequence>;
+      if constexpr (!Written) made.move = &read_elements<Packed, Sequence>;
     }
-    return made;
   }
 }
 

@@ -23,19 +23,18 @@ concept converts_in_kernels =
     (number<promoted<From>> && (number<promoted<To>> || complex_number<To>)) ||
     (complex_number<From> && complex_number<To>);
 
-// Returns the array under any `mapped` functions, which go into `maps`.
+// Erases the array under any `mapped` functions, which go into `maps`.
 template <class In>
-operand unmapped(const In& in, std::vector<source_map>& maps) {
+void erase_mapped(operand& array, const In& in, std::vector<source_map>& maps) {
   check_device_type<typename In::value_type>();
   if constexpr (is_a<In, transformed>) {
     static_assert(is_a<decltype(in.function), source_op>,
                   "upsweep: OpenCL cannot run a C++ function; pass mapped(in, source_op<T>{\"T "
                   "op(X x) {...}\"})");
-    const operand array = detail::unmapped(in.base, maps);
+    detail::erase_mapped(array, in.base, maps);
     maps.push_back({type_of<typename In::value_type>, in.function.text});
-    return array;
   } else {
-    return detail::operand_of<typename In::value_type, false>(in);
+    detail::erase_into<typename In::value_type, false>(array, in);
   }
 }
 

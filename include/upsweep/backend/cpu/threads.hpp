@@ -1,6 +1,8 @@
 // Threads, behind an interface that keeps oneTBB out of users' builds.
 #pragma once
 
+#include <algorithm>
+
 #include "upsweep/core/callback.hpp"
 #include "upsweep/core/tuning.hpp"
 
@@ -30,8 +32,8 @@ int usable_threads(int requested, std::int64_t useful);
 void run_workers(int threads, std::int64_t tiles, callback<tile_relay&, int> worker);
 
 inline int threads_for(int requested, std::int64_t count, std::int64_t element_bytes) {
-  if (requested == 1 || count < (2 * tuning::bytes_per_thread + element_bytes - 1) / element_bytes)
-    return 1;
+  constexpr std::int64_t least_shared = 2 * tuning::bytes_per_thread;
+  if (requested == 1 || std::min(count, least_shared) * element_bytes < least_shared) return 1;
   return usable_threads(requested, count / ((tuning::bytes_per_thread - 1) / element_bytes + 1));
 }
 
