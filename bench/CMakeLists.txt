@@ -31,9 +31,9 @@ else()
   message(STATUS "Thrust was not found, so the benchmarks leave it out")
 endif()
 
-add_executable(bench_cpu cpu.cpp cpu_cliffs.cpp cpu_lines.cpp)
+add_executable(bench_cpu cpu.cpp cpu_cliffs.cpp cpu_lines.cpp cpu_openmp.cpp)
 target_compile_options(bench_cpu PRIVATE -O2)
-target_link_libraries(bench_cpu PRIVATE upsweep::upsweep bench_peers)
+target_link_libraries(bench_cpu PRIVATE upsweep::openmp bench_peers)
 upsweep_warnings(bench_peers)
 upsweep_warnings(bench_cpu)
 

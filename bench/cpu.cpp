@@ -7,6 +7,7 @@
 #include "bench/cpu_cliffs.hpp"
 #include "bench/cpu_field.hpp"
 #include "bench/cpu_lines.hpp"
+#include "bench/cpu_openmp.hpp"
 #include "conformance/console.hpp"
 
 namespace bench {
@@ -248,19 +249,13 @@ void widening(scorecard& card) {
 int main(int argc, char** argv) try {
   using namespace bench;
   const std::vector<std::pair<std::string, void (*)(scorecard&)>> groups{
-      {"sums", sums},
-      {"cache", cache},
-      {"sizes", sizes},
-      {"reduce", reduce},
-      {"user", user},
-      {"widening", widening},
-      {"threads", threads},
-      {"axes", axes},
-      {"axis-totals", axis_totals},
-      {"segments", segments},
-      {"scanner", scanner},
-      {"cliffs", cliffs},
-      {"thresholds", thresholds}};
+      {"sums", sums},         {"cache", cache},
+      {"sizes", sizes},       {"reduce", reduce},
+      {"user", user},         {"widening", widening},
+      {"threads", threads},   {"openmp", openmp},
+      {"axes", axes},         {"axis-totals", axis_totals},
+      {"segments", segments}, {"scanner", scanner},
+      {"cliffs", cliffs},     {"thresholds", thresholds}};
   const std::vector<std::string> wanted(argv + 1, argv + argc);
   for (const std::string& name : wanted) {
     if (std::ranges::none_of(groups, [&](const auto& group) { return group.first == name; })) {

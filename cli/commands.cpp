@@ -6,6 +6,7 @@
 #include "cli/pipeline.hpp"
 #include "cli/row_major_walk.hpp"
 #include "conformance/runners.hpp"
+#include "upsweep/backend/cpu/backend.hpp"
 
 namespace upsweep::cli {
 namespace {
@@ -27,7 +28,7 @@ std::string indented(const std::string& text, std::size_t spaces) {
 suite_runner runner_for(upsweep_backend backend, [[maybe_unused]] bool in_buffers) {
   using namespace conformance;
   if (backend == UPSWEEP_SERIAL) return run_on_serial;
-  if (backend == UPSWEEP_CPU) return std::bind_front(run_on_cpu, 0);
+  if (backend == UPSWEEP_CPU) return std::bind_front(run_on_threads, cpu{});
 #ifdef UPSWEEP_CONFORMS_ON_GPU
   if (backend == UPSWEEP_GPU) return run_on_gpu;
 #endif

@@ -1,6 +1,7 @@
 // An open file, and errors that name it.
 #pragma once
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -31,6 +32,13 @@ class descriptor {
 
   // A network file system may report a failed write only here.
   bool close() { return number_ < 0 || ::close(std::exchange(number_, -1)) == 0; }
+
+  // After a read or write has failed: whether to try again. A shared descriptor may not block, so
+  // this waits for `event`.
+  [[nodiscard]] bool is_worth_retrying(short event) const {
+    pollfd wanted{number_, event, 0};
+    return errno == EINTR || (errno == EAGAIN && (::poll(&wanted, 1, -1) >= 0 || errno == EINTR));
+  }
 
   [[nodiscard]] int get() const { return number_; }
 

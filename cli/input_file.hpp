@@ -32,6 +32,7 @@ class input_file {
   descriptor file_;
   struct stat status_{};
   npy_header header_;
+  std::int64_t array_start_ = 0;
   std::int64_t data_start_ = 0;
   std::int64_t position_ = 0;
 };

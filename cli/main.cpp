@@ -21,9 +21,18 @@ struct named_operator {
   std::string_view name;
 };
 
-constexpr auto operators = detail::listed_operators::table([]<class Op>() {
-  return named_operator{static_cast<upsweep_op>(detail::operator_index<Op>), Op::facts.name};
-});
+constexpr auto operators = [] {
+  constexpr std::size_t listed = detail::listed_operators::size;
+  std::array<named_operator, listed + 4> all{};
+  for (std::size_t k = 0; k < listed; ++k)
+    all[k] = {static_cast<upsweep_op>(k), detail::listed_facts[k].name};
+  std::ranges::copy(std::array<named_operator, 4>{{{UPSWEEP_PLUS, "sum"},
+                                                   {UPSWEEP_MULTIPLIES, "prod"},
+                                                   {UPSWEEP_MINIMUM, "min"},
+                                                   {UPSWEEP_MAXIMUM, "max"}}},
+                    all.begin() + listed);
+  return all;
+}();
 
 // Every option arrives as text: CLI11's conversions are slow to compile, and read 010 as 8.
 CLI::Option* add_text(CLI::App& command, const std::string& flag, const char* placeholder,
@@ -194,6 +203,18 @@ class command_line {
   std::function<bool()> action_;
 };
 
+// A driver may give them handlers for a moment while it loads.
+void block_ignored_signals() {
+  sigset_t ignored;
+  sigemptyset(&ignored);
+  for (int signal = 1; signal < NSIG; ++signal) {
+    struct sigaction now{};
+    if (signal != SIGFPE && ::sigaction(signal, nullptr, &now) == 0 && now.sa_handler == SIG_IGN)
+      sigaddset(&ignored, signal);
+  }
+  ::pthread_sigmask(SIG_BLOCK, &ignored, nullptr);
+}
+
 int fail(int status, std::string cause) {
   for (char& c : cause) {  // a file's name or a driver's message may hold anything
     if (static_cast<unsigned char>(c) < ' ') c = ' ';
@@ -208,6 +229,7 @@ int fail(int status, std::string cause) {
 int main(int argc, char** argv) {
   using namespace upsweep::cli;
   std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on file size is an error, with a message
+  block_ignored_signals();
   try {
     const int status = command_line().run(argc, argv);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {

@@ -71,6 +71,31 @@ std::string_view describe_kind(char kind) {
   refuse("holds " + what + "; only bool, integers and float16 to float64 are supported");
 }
 
+// Any of NumPy's spellings, without the byte order. Null if it is none of our types.
+const element_type* type_called(std::string_view code) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 12> spellings{{
+      {"b1", " ? bool bool_ "},
+      {"i1", " b byte int8 "},
+      {"u1", " B ubyte uint8 "},
+      {"i2", " h short int16 "},
+      {"u2", " H ushort uint16 "},
+      {"i4", " i intc int32 "},
+      {"u4", " I uintc uint32 "},
+      {"i8", " l q n p int int_ intp long longlong int64 "},
+      {"u8", " L Q N P uint uintp ulong ulonglong uint64 "},
+      {"f2", " e half float16 "},
+      {"f4", " f single float32 "},
+      {"f8", " d double float float64 "},
+  }};
+  if (code.find(' ') != std::string_view::npos) return nullptr;
+  const std::string word = ' ' + std::string(code) + ' ';
+  for (const auto& [usual, others] : spellings) {
+    if (code == usual || others.find(word) != std::string_view::npos)
+      return find_type(usual[0], usual[1] - '0');
+  }
+  return nullptr;
+}
+
 // Reads the one Python literal that a header may be, without recursion.
 class dictionary_parser {
  public:
@@ -101,7 +126,7 @@ class dictionary_parser {
     if (accept("[") || accept("(")) refuse_type("a structured array");
     const std::string_view descr = quoted();
     const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
-    const element_type* type = code.size() == 2 ? find_type(code[0], code[1] - '0') : nullptr;
+    const element_type* type = type_called(code);
     if (type == nullptr) {
       const bool is_code = !code.empty() && (code[0] != 'f' || code == "f12" || code == "f16");
       const bool has_order = code.size() < descr.size();

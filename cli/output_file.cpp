@@ -137,7 +137,7 @@ void output_file::write(std::int64_t offset, const void* bytes, std::int64_t siz
     const auto left = static_cast<std::size_t>(size - done);
     const ssize_t put = replaces() ? ::pwrite(file_.get(), from, left, offset + done)
                                    : ::write(file_.get(), from, left);
-    if (put < 0 && errno == EINTR) continue;
+    if (put < 0 && file_.is_worth_retrying(POLLOUT)) continue;
     if (put < 0) throw_system_error(path_, "cannot write");
     done += put;
   }

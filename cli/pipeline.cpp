@@ -12,6 +12,12 @@ namespace {
 // In elements: enough to share among threads, and at most 8 MiB.
 constexpr std::int64_t piece = std::int64_t{1} << 20;
 
+// A slab of up to this many bytes, in and out, is held whole, which is the fastest way.
+constexpr std::int64_t most_slab_bytes = std::int64_t{96} << 20;
+// Each line of a strip has a scanner, of some 400 bytes, and a call for each piece.
+constexpr std::int64_t widest_strip = std::int64_t{1} << 16;
+constexpr std::int64_t largest_strip_piece = 4 * piece;
+
 std::string mebibytes(std::int64_t bytes) { return std::to_string(bytes >> 20) + " MiB"; }
 
 template <std::size_t Width>
@@ -25,16 +31,20 @@ void gather(const std::byte* from, row_major_walk walk, std::int64_t count, std:
 
 pipeline::pipeline(const request& asked, const plan& job, input_file& in, sink_traits sink)
     : asked_(asked), job_(job), file_(in) {
-  const bool can_go_backwards = sink.seekable && (in.seekable() || job.transposes);
-  streams_ = job.width == 1 && job.length > piece && (!asked.reverse || can_go_backwards);
+  const element_type& type = in.header().type;
+  const bool in_place = asked.scans() && type.id == job.result.type.id;
   const std::int64_t slab = job.length * job.width;
+  const int element_bytes = type.width + (asked.scans() && !in_place ? job.result.type.width : 0);
+  if (slab > (job.width == 1 ? piece : most_slab_bytes / element_bytes))
+    choose_strips(sink.seekable && (in.seekable() || job.transposes));
   const std::int64_t slabs_in_piece = piece / std::max<std::int64_t>({slab, job.width, 1});
   slabs_at_once_ = std::min(std::max<std::int64_t>(slabs_in_piece, 1), job.slabs);
 
-  const element_type& type = in.header().type;
-  const bool in_place = asked.scans() && type.id == job.result.type.id;
-  const std::int64_t in_count = streams_ ? piece : slabs_at_once_ * slab;
-  const std::int64_t out_count = asked.scans() ? in_count : slabs_at_once_ * job.width;
+  const bool streams = strip_columns_ > 0;
+  const std::int64_t in_count = streams ? strip_rows_ * strip_columns_ : slabs_at_once_ * slab;
+  const std::int64_t out_count = asked.scans() ? in_count
+                                 : streams     ? strip_columns_
+                                               : slabs_at_once_ * job.width;
   const std::int64_t in_bytes = in_count * type.width;
   const std::int64_t out_bytes = in_place ? 0 : out_count * job.result.type.width;
   const std::int64_t whole_bytes = job.transposes ? job.length * type.width : 0;
@@ -53,17 +63,30 @@ pipeline::pipeline(const request& asked, const plan& job, input_file& in, sink_t
   out_ = in_place ? in_.get() : separate_out_.get();
 }
 
+// Leaves them unset if the slab cannot be taken in the order in which it comes.
+void pipeline::choose_strips(bool can_seek) {
+  if (!can_seek && (asked_.reverse || job_.width > widest_strip)) return;
+  // Whole lines need no scanners, and are best while each row of a strip is worth a read.
+  if (can_seek && job_.length <= largest_strip_piece / 1024) {
+    strip_rows_ = job_.length;
+    strip_columns_ = std::min(job_.width, largest_strip_piece / job_.length);
+    return;
+  }
+  strip_columns_ = std::min(job_.width, can_seek ? widest_strip / 4 : widest_strip);
+  strip_rows_ = std::clamp(256 * strip_columns_, piece, largest_strip_piece) / strip_columns_;
+}
+
 std::int64_t pipeline::results_per_slab() const {
   return asked_.scans() ? job_.length * job_.width : job_.width;
 }
 
 // Allocation alone would succeed, and the process be killed when it touched the pages.
 void pipeline::check_memory(std::int64_t bytes) const {
-  if (bytes <= 64 * piece) return;  // streaming is never refused
+  if (bytes <= 128 * piece) return;  // streaming is never refused
   const std::int64_t spare = spare_bytes();
   if (bytes <= spare) return;
   const char* work = job_.transposes  ? "flattening a Fortran-order array"
-                     : job_.width > 1 ? "working along this axis"
+                     : job_.width > 1 ? "working along this axis from or to a pipe"
                      : asked_.reverse ? "a reverse scan from or to a pipe"
                                       : "holding the results";
   throw std::runtime_error(file_.path() + ": " + work + " needs " + mebibytes(bytes) +
@@ -73,8 +96,11 @@ void pipeline::check_memory(std::int64_t bytes) const {
 void pipeline::run(const result_sink& sink) {
   if (job_.result.elements() == 0) return;
   if (job_.transposes) read(0, job_.length, untransposed_.get());
-  if (streams_) {
-    for (std::int64_t line = 0; line < job_.slabs; ++line) stream_line(line, sink);
+  if (strip_columns_ > 0) {
+    for (std::int64_t slab = 0; slab < job_.slabs; ++slab) {
+      for (std::int64_t column = 0; column < job_.width; column += strip_columns_)
+        stream_strip(slab, column, std::min(strip_columns_, job_.width - column), sink);
+    }
   } else {
     run_by_slabs(sink);
   }
@@ -85,35 +111,45 @@ void pipeline::run_by_slabs(const result_sink& sink) {
   const std::int64_t slab = job_.length * job_.width;
   for (std::int64_t first = 0; first < job_.slabs; first += slabs_at_once_) {
     const std::int64_t slabs = std::min(slabs_at_once_, job_.slabs - first);
-    load(first * slab, slabs * slab);
-    compute(slabs, job_.length, nullptr);
-    deliver(first * results_per_slab(), slabs * results_per_slab(), sink);
+    load(first * slab, slabs * slab, in_.get());
+    compute(slabs, job_.length, job_.width);
+    deliver(first * results_per_slab(), slabs * results_per_slab(), out_, sink);
   }
 }
 
-void pipeline::stream_line(std::int64_t line, const result_sink& sink) {
-  const std::unique_ptr<upsweep_scanner, void (*)(upsweep_scanner*)> scanner(
-      upsweep_scanner_create(), upsweep_scanner_destroy);
-  if (!scanner) throw std::bad_alloc();
-  for (std::int64_t done = 0; done < job_.length; done += piece) {
-    const std::int64_t count = std::min(piece, job_.length - done);
-    const std::int64_t first =
-        line * job_.length + (asked_.reverse ? job_.length - done - count : done);
-    load(first, count);
-    compute(1, count, scanner.get());
-    if (asked_.scans()) deliver(first, count, sink);
+void pipeline::stream_strip(std::int64_t slab, std::int64_t column, std::int64_t columns,
+                            const result_sink& sink) {
+  std::vector<std::unique_ptr<upsweep_scanner, void (*)(upsweep_scanner*)>> scanners;
+  while (strip_rows_ < job_.length && std::ssize(scanners) < columns) {
+    if (!scanners.emplace_back(upsweep_scanner_create(), upsweep_scanner_destroy))
+      throw std::bad_alloc();
   }
-  if (!asked_.scans()) deliver(line, 1, sink);
+  for (std::int64_t done = 0; done < job_.length; done += strip_rows_) {
+    const std::int64_t rows = std::min(strip_rows_, job_.length - done);
+    const std::int64_t first_row = asked_.reverse ? job_.length - done - rows : done;
+    const std::int64_t first = (slab * job_.length + first_row) * job_.width + column;
+    // The rows of a strip as wide as the slab lie together.
+    const std::int64_t stretches = columns == job_.width ? 1 : rows;
+    const std::int64_t count = rows * columns / stretches;
+    for (std::int64_t k = 0; k < stretches; ++k)
+      load(first + k * job_.width, count, in_.get() + k * count * file_.header().type.width);
+    if (scanners.empty()) compute(1, rows, columns);
+    for (std::int64_t k = 0; const auto& scanner : scanners)
+      continue_column(k++, rows, columns, scanner.get());
+    for (std::int64_t k = 0; asked_.scans() && k < stretches; ++k)
+      deliver(first + k * job_.width, count, out_ + k * count * job_.result.type.width, sink);
+  }
+  if (!asked_.scans()) deliver(slab * job_.width + column, columns, out_, sink);
 }
 
-void pipeline::load(std::int64_t first, std::int64_t count) {
-  if (!job_.transposes) return read(first, count, in_.get());
+void pipeline::load(std::int64_t first, std::int64_t count, std::byte* elements) {
+  if (!job_.transposes) return read(first, count, elements);
   const int width = file_.header().type.width;
   const auto copy = width == 1   ? gather<1>
                     : width == 2 ? gather<2>
                     : width == 4 ? gather<4>
                                  : gather<8>;
-  copy(untransposed_.get(), row_major_walk(file_.header().shape, first), count, in_.get());
+  copy(untransposed_.get(), row_major_walk(file_.header().shape, first), count, elements);
   advance(count);
 }
 
@@ -125,38 +161,49 @@ void pipeline::read(std::int64_t first, std::int64_t count, std::byte* elements)
   }
 }
 
-void pipeline::compute(std::int64_t slabs, std::int64_t length, upsweep_scanner* scanner) {
-  const std::array in_shape{slabs, length, job_.width};
-  const std::array reduced_shape{slabs, job_.width};
-  const bool one_line = slabs == 1 && job_.width == 1;
-
+void pipeline::compute(std::int64_t slabs, std::int64_t rows, std::int64_t columns) {
+  const std::array shape{slabs, rows, columns};
+  const std::array reduced_shape{slabs, columns};
   upsweep_call call = UPSWEEP_CALL_INIT;
+  call.in.rank = 3, call.in.shape = shape.data();
+  call.out.rank = 2, call.out.shape = reduced_shape.data();
+  call.axis = 1;
+  submit(call);
+}
+
+void pipeline::continue_column(std::int64_t column, std::int64_t rows, std::int64_t columns,
+                               upsweep_scanner* scanner) {
+  upsweep_call call = UPSWEEP_CALL_INIT;
+  call.in.rank = 1, call.in.shape = &rows, call.in.strides = &columns;
+  call.in.offset = call.out.offset = column;
+  call.scanner = scanner;
+  submit(call);
+}
+
+// `call.out` is given as a reduction's.
+void pipeline::submit(upsweep_call& call) const {
+  if (asked_.scans()) call.out = call.in;
+  call.in.data = in_.get();
+  call.out.data = out_;
   call.algorithm = asked_.algorithm;
   call.op = asked_.op;
-  call.in.data = in_.get();
   call.in.type = file_.header().type.id;
-  call.in.rank = one_line ? 1 : 3;
-  call.in.shape = one_line ? &length : in_shape.data();
-  call.out.data = out_;
   call.out.type = job_.result.type.id;
-  call.out.rank = asked_.scans() ? call.in.rank : call.in.rank - 1;
-  call.out.shape = asked_.scans() ? call.in.shape : reduced_shape.data();
-  call.lines = one_line ? UPSWEEP_ALONG_LAST : UPSWEEP_ALONG_AXIS;
-  call.axis = one_line ? 0 : 1;
+  call.lines = UPSWEEP_ALONG_AXIS;
   call.reverse = asked_.reverse ? 1 : 0;
   call.accumulator = job_.accumulator;
   call.init_type = job_.init.type;
   call.init = asked_.init ? &job_.init.value : nullptr;
   call.backend = asked_.backend.id;
   call.threads = asked_.threads;
-  call.scanner = scanner;
   if (upsweep_run(&call) != UPSWEEP_OK) throw std::runtime_error(library_error());
 }
 
-void pipeline::deliver(std::int64_t first, std::int64_t count, const result_sink& sink) {
+void pipeline::deliver(std::int64_t first, std::int64_t count, const std::byte* results,
+                       const result_sink& sink) {
   for (std::int64_t done = 0; done < count; done += piece) {
     const std::int64_t part = std::min(piece, count - done);
-    sink(first + done, part, out_ + done * job_.result.type.width);
+    sink(first + done, part, results + done * job_.result.type.width);
     advance(part);
   }
 }

@@ -27,20 +27,28 @@ class pipeline {
  private:
   using buffer = std::unique_ptr<std::byte[]>;  // NOLINT(*-c-arrays): a vector would zero it
 
+  void choose_strips(bool can_seek);
   [[nodiscard]] std::int64_t results_per_slab() const;
   void check_memory(std::int64_t bytes) const;
   void run_by_slabs(const result_sink& sink);
-  void stream_line(std::int64_t line, const result_sink& sink);
-  void load(std::int64_t first, std::int64_t count);
+  void stream_strip(std::int64_t slab, std::int64_t column, std::int64_t columns,
+                    const result_sink& sink);
+  void load(std::int64_t first, std::int64_t count, std::byte* elements);
   void read(std::int64_t first, std::int64_t count, std::byte* elements);
-  void compute(std::int64_t slabs, std::int64_t length, upsweep_scanner* scanner);
-  void deliver(std::int64_t first, std::int64_t count, const result_sink& sink);
+  void compute(std::int64_t slabs, std::int64_t rows, std::int64_t columns);
+  void continue_column(std::int64_t column, std::int64_t rows, std::int64_t columns,
+                       upsweep_scanner* scanner);
+  void submit(upsweep_call& call) const;
+  void deliver(std::int64_t first, std::int64_t count, const std::byte* results,
+               const result_sink& sink);
   void advance(std::int64_t elements);
 
   const request& asked_;
   const plan& job_;
   input_file& file_;
-  bool streams_ = false;
+  // A slab that is too large to hold goes through in strips of columns, so many rows at a time.
+  std::int64_t strip_columns_ = 0;
+  std::int64_t strip_rows_ = 0;
   std::int64_t slabs_at_once_ = 1;
   buffer untransposed_;
   buffer in_;

@@ -85,4 +85,21 @@ inline void expect_refusal(const std::function<void()>& call,
   throw wrong_result(std::string("not refused: ") + *mentions.begin());
 }
 
+// The same, but a device may find the fault later, and then throws backend_error at its next wait.
+template <class Where>
+void expect_fault(const subject<Where>& on, const std::function<void()>& call,
+                  std::initializer_list<const char*> mentions) {
+  const auto call_and_wait = [&] {
+    try {
+      call();
+      if constexpr (requires { detail::backend<Where>::wait("", on.where); })
+        detail::backend<Where>::wait("wait", on.where);
+    } catch (const backend_error& late) {
+      if constexpr (detail::on_device<Where>) throw std::invalid_argument(late.what());
+      throw;
+    }
+  };
+  expect_refusal(call_and_wait, mentions);
+}
+
 }  // namespace upsweep::conformance

@@ -21,8 +21,6 @@ struct environment {
   std::int64_t max_bytes = std::numeric_limits<std::int64_t>::max();
   // Cases of many lines take one in so many of their shapes.
   int thinning = 1;
-  // The contract lets sums and products of float differ there.
-  bool flushes_subnormals = false;
 };
 
 }  // namespace upsweep::conformance

@@ -6,11 +6,13 @@
 
 #include "conformance/environment.hpp"
 #include "conformance/report.hpp"
+#include "upsweep/core/team.hpp"
 
 namespace upsweep::conformance {
 
 void run_on_serial(const environment& around, report& results);
-void run_on_cpu(int threads, const environment& around, report& results);
+// A `cpu` or an `openmp` converts to the team, and is no more than that.
+void run_on_threads(detail::team threads, const environment& around, report& results);
 
 // In a library of its own. Through `upsweep_run`, on an `upsweep_backend`, with arrays on the host.
 void run_through_c(int backend, const environment& around, report& results);

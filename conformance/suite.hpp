@@ -11,9 +11,11 @@
 #include "conformance/cases/bad_input.hpp"
 #include "conformance/cases/bad_lines.hpp"
 #include "conformance/cases/built_ins.hpp"
+#include "conformance/cases/float_mode.hpp"
 #include "conformance/cases/halves.hpp"
 #include "conformance/cases/host_only.hpp"
 #include "conformance/cases/known_faults.hpp"
+#include "conformance/cases/limits.hpp"
 #include "conformance/cases/order.hpp"
 #include "conformance/cases/pieces.hpp"
 #include "conformance/cases/segments.hpp"
@@ -29,6 +31,8 @@ void run_one_line_cases(const subject<Where>& on, report& results) {
   accumulator_cases(on, results);
   integer_fault_cases(on, results);
   float_fault_cases(on, results);
+  float_mode_cases(on, results);
+  limit_cases(on, results);
   bad_input_cases(on, results);
   if constexpr (!detail::on_device<Where>) fence_cases(on, results);
   if constexpr (!takes_only_numbers<Where>) {

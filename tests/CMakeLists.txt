@@ -1,4 +1,5 @@
 find_package(GTest CONFIG QUIET)
+find_package(Eigen3 CONFIG QUIET)
 find_package(rapidcheck CONFIG QUIET)
 find_package(TBB CONFIG REQUIRED)
 
@@ -59,6 +60,12 @@ endif()
 if(GTest_FOUND AND rapidcheck_FOUND)
   upsweep_test_program(unit_tests
     arrays_test.cpp interface_test.cpp pieces_test.cpp properties_test.cpp threads_test.cpp)
+  if(TARGET Eigen3::Eigen)
+    target_sources(unit_tests PRIVATE own_types_test.cpp)
+    target_link_libraries(unit_tests PRIVATE Eigen3::Eigen)
+  else()
+    upsweep_skipped_test(unit.own_types "Eigen was not found")
+  endif()
   if(NOT sanitized)  # it runs no kernel of ours
     target_sources(unit_tests PRIVATE broken_back_ends_test.cpp)
   endif()
@@ -77,6 +84,8 @@ add_subdirectory(emulator)
 add_subdirectory(opencl)
 add_subdirectory(mpi)
 add_subdirectory(hardening)
+add_subdirectory(openmp)
+add_subdirectory(process)
 add_subdirectory(docs)
 
 file(STRINGS misuse.cpp misuses REGEX "defined\\(")
@@ -100,7 +109,7 @@ set_tests_properties(consumer.fetched PROPERTIES LABELS slow)
 add_custom_target(quick_tests)
 foreach(program conformance_cpu unit_tests scratch_test emulator_test opencl_test
     opencl_no_platform conformance_opencl distributed_test particle_offsets index_lines recurrence row_offsets running_total sample_cdf summed_area
-    c_tests cli_tests stress_test doc_samples)
+    c_tests cli_tests stress_test doc_samples process_tests conformance_openmp openmp_test)
   if(TARGET ${program})
     add_dependencies(quick_tests ${program})
   endif()

@@ -26,6 +26,7 @@ includes_only $headers/algorithm 'upsweep/(core|algorithm)/'
 for directory in "$headers"/backend/*; do
   allowed="core|backend/${directory##*/}"
   [[ $directory != */cpu && $directory != */opencl ]] || allowed+='|backend/compiled'
+  [[ $directory != */openmp ]] || allowed+='|backend/cpu'
   # It runs on a local back end, by default the host's.
   [[ $directory != */mpi ]] || allowed+='|backend/(cpu|serial)'
   includes_only "$directory" "upsweep/($allowed)/"
@@ -42,7 +43,7 @@ forbid 'Only the suite and its runners include cases' '"conformance/cases/' \
 forbid 'Only runners include runners' '"conformance/runners/' '^conformance/runners/' conformance
 
 forbid 'Highway belongs in src/cpu/simd' '[<"]hwy/|hwy::|HWY_' '^src/cpu/simd/' include src conformance
-forbid 'oneTBB belongs in src/cpu/threads.cpp' '[<"/]tbb[/.]|tbb::' '^src/cpu/threads.cpp:' include src conformance
+forbid 'oneTBB belongs in src/cpu/own_pool.cpp' '[<"/]tbb[/.]|tbb::' '^src/cpu/own_pool.cpp:' include src conformance
 forbid 'CUDA and HIP belong in gpu/platform' \
   '<cuda[_./]|[<"](hip/|cub/|thrust/)|\<(cuda|hip)[A-Z]|UPSWEEP_GPU_(API|CALL)|(thread|block)Idx' \
   "^$headers/backend/gpu/platform/|^src/cuda/host_side.hpp" include src

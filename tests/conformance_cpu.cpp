@@ -38,7 +38,7 @@ int main(int argc, char** argv) try {
                        selection({argv + 3, argv + argc}));
       environment around = this_machine();
       around.thinning = digit == '3' ? 1 : 3;
-      run_on_cpu(digit - '0', around, results);
+      run_on_threads(upsweep::cpu{.threads = digit - '0'}, around, results);
     }
   }
   return screen.finish();

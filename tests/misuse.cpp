@@ -1,6 +1,7 @@
 // Calls that must not compile. Each is chosen by a macro and followed by the words that its
 // first error must hold.
 
+#include <complex>
 #include <list>
 #include <upsweep/opencl.hpp>
 #include <upsweep/upsweep.hpp>
@@ -21,6 +22,13 @@ int main() {
   exclusive_scan(cpu{}, ints, ints, [](int a, int b) { return a + b; });
 #elif defined(INIT_BEFORE_OPERATOR)       // op must take two
   exclusive_scan(cpu{}, ints, ints, 0);
+#elif defined(NARROW_PARAMETER)           // narrower than the accumulator
+  (void)reduce(cpu{}, ints, [](long long a, int b) { return a + b; }, 0LL);
+#elif defined(NARROW_RESULT)              // narrower than the accumulator
+  inclusive_scan(cpu{}, ints, ints, [](int a, int b) { return static_cast<short>(a + b); });
+#elif defined(LONG_COMPLEX_ON_OPENCL)     // wider than 64 bits
+  std::vector<std::complex<double> > pairs;
+  inclusive_scan<std::complex<double> >(opencl{}, std::vector<std::complex<long double> >(), pairs);
 #elif defined(BITS_OF_FLOATS)             // need an integer accumulator
   inclusive_scan(cpu{}, floats, floats, bit_or{});
 #elif defined(CONST_OUTPUT)               // mutable references

@@ -84,15 +84,23 @@ TEST_F(Threads, AnOperatorMayRunItsOwnParallelLoop) {
   }));
 }
 
-TEST_F(Threads, WorkersRoundAsTheCallerDoes) {
+TEST_F(Threads, UsersCodeRoundsAsTheCallerDoes) {
   const std::vector<float> in(4'000'000, 0.1F);
-  const float nearest = upsweep::reduce(cpu{.threads = 2}, in);
-  std::fesetround(FE_UPWARD);
-  const float alone = upsweep::reduce(cpu{.threads = 1}, in);
-  const float shared = upsweep::reduce(cpu{.threads = 2}, in);
+  const auto add = [](float a, float b) { return a + b; };
+  const auto third = upsweep::mapped(in, [](float x) { return x / 3; });
+  const float nearest = upsweep::reduce(cpu{.threads = 2}, in, add);
+  std::fesetround(FE_DOWNWARD);
+  const float alone = upsweep::reduce(cpu{.threads = 1}, in, add);
+  const float shared = upsweep::reduce(cpu{.threads = 2}, in, add);
+  const std::array mapped_totals{upsweep::reduce(upsweep::serial{}, third),
+                                 upsweep::reduce(cpu{.threads = 2}, third)};
+  const float mapped_down = upsweep::reduce(cpu{}, third, upsweep::maximum{});
   std::fesetround(FE_TONEAREST);
   EXPECT_NE(alone, nearest);
   EXPECT_EQ(shared, alone);
+  EXPECT_LT(mapped_down, upsweep::reduce(cpu{}, third, upsweep::maximum{}));
+  for (const float total : mapped_totals)
+    EXPECT_EQ(total, upsweep::reduce(cpu{}, std::vector(in.size(), mapped_down)));
 }
 
 TEST_F(Threads, InAChildAfterFork) {

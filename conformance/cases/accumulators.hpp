@@ -8,6 +8,18 @@
 
 namespace upsweep::conformance {
 
+template <class Out, class In>
+bool has_offsets_in([[maybe_unused]] const array<In>& counts) {
+  if constexpr (detail::integer<In> && detail::integer<Out>) {
+    __extension__ __int128 sum = 0;
+    for (const In count : counts) {
+      sum += count;
+      if (sum < detail::lowest<Out> || sum > detail::highest<Out>) return false;
+    }
+  }
+  return true;
+}
+
 // Sums `In` into `Out` and expects the rule to have chosen `Accumulator`.
 template <class In, class Out, class Accumulator, class Where>
 void check_converting_sum(const subject<Where>& on, std::vector<std::int64_t> lengths) {
@@ -25,10 +37,14 @@ void check_converting_sum(const subject<Where>& on, std::vector<std::int64_t> le
     reference_scan<plus>(sums.part(0, n));
     inclusive_scan(on.where, in, out);
     expect_each(out, [&](std::int64_t i) { return sums[i]; }, at_length("inclusive", n));
-    offsets(on.where, in, starts);
-    expect_each(
-        starts, [&](std::int64_t i) { return i == 0 ? Accumulator{} : sums[i - 1]; },
-        at_length("offsets", n));
+    if (has_offsets_in<Out>(in)) {
+      offsets(on.where, in, starts);
+      expect_each(
+          starts, [&](std::int64_t i) { return i == 0 ? Accumulator{} : sums[i - 1]; },
+          at_length("offsets", n));
+    } else {
+      expect_fault(on, [&] { offsets(on.where, in, starts); }, {"does not fit"});
+    }
     expect_value(reduce<Accumulator>(on.where, in), sums[n - 1], at_length("reduce", n));
   }
 }

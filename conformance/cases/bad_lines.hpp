@@ -130,7 +130,6 @@ void bad_segment_cases(const subject<Where>& on, report& results) {
     require(keys.untouched(), "a refused call wrote");
   });
 
-  // A device cannot check them without a wait, so there they must only do no harm.
   results.run("refusal/offsets that decrease or leave the array", [&] {
     const int64_t n = std::min<int64_t>(50'000, on.max_length);
     const array<int32_t> in(on, n);
@@ -151,8 +150,8 @@ void bad_segment_cases(const subject<Where>& on, report& results) {
       const auto scan = [&] { inclusive_scan(on.where, in, out, by_offsets(offsets)); };
       const auto total = [&] { reduce_into(on.where, in, totals, by_offsets(offsets)); };
       if constexpr (detail::on_device<Where>) {
-        scan();
-        total();
+        expect_fault(on, scan, {"by_offsets"});
+        expect_fault(on, total, {"by_offsets"});
         out.settle(list_text(wrong));
         totals.settle(list_text(wrong));
       } else {

@@ -124,22 +124,14 @@ void check_special_values(const subject<Where>& on) {
 template <class T, class Op, class Where>
 void built_in_cases_of(const subject<Where>& on, report& results) {
   const std::string name = type_name<T>() + " " + operator_name<Op>();
-  const auto need_subnormals = [&] {
-    if (std::same_as<T, float> && !detail::extremum_operator<Op> && on.flushes_subnormals)
-      throw cannot_run("the device flushes subnormals");
-  };
   results.run("built-ins/" + name, [&] {
-    if (std::same_as<Op, multiplies>) need_subnormals();
     const int top_power = std::same_as<Op, plus> && sizeof(T) >= 4 ? 20 : 16;
     for (const std::int64_t n : sweep_lengths(on, top_power, long_length<T>)) {
       check_line<T, Op>(on, n, placement::drawn(n + detail::operator_index<Op>));
     }
   });
   if constexpr (std::is_floating_point_v<T>) {
-    results.run("special values/" + name, [&] {
-      need_subnormals();
-      check_special_values<T, Op>(on);
-    });
+    results.run("special values/" + name, [&] { check_special_values<T, Op>(on); });
   }
   if constexpr (detail::extremum_operator<Op>) {
     results.run("search/" + name, [&] { check_searches<T, Op>(on); });

@@ -76,10 +76,7 @@ void check_half_conversions(const subject<Where>& on) {
 template <class Where>
 void half_cases(const subject<Where>& on, report& results) {
   results.run("halves/every float16 conversion", [&] { check_half_conversions<float16>(on); });
-  results.run("halves/every bfloat16 conversion", [&] {
-    if (on.flushes_subnormals) throw cannot_run("the device flushes subnormals");
-    check_half_conversions<bfloat16>(on);
-  });
+  results.run("halves/every bfloat16 conversion", [&] { check_half_conversions<bfloat16>(on); });
 
   results.run("fault/float16 stalls at 2,048", [&] {
     const array<float16> data(on, 4096);

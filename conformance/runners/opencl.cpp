@@ -35,8 +35,13 @@ class lent_memory {
                                    const_cast<std::byte*>(first)));
       visit(memory.get(), CL_MAP_WRITE);  // or Oclgrind takes it for uninitialised
     }
-    return {{detail::type_of<std::remove_cv_t<T>>, detail::memory_kind::handle, memory.get(),
-             (address - first) / std::int64_t{sizeof(T)}, size, stride}};
+    return {{detail::type_of<std::remove_cv_t<T>>,
+             detail::memory_kind::handle,
+             {},
+             memory.get(),
+             (address - first) / std::int64_t{sizeof(T)},
+             size,
+             stride}};
   }
 
   void bring_back() const {
@@ -227,6 +232,5 @@ void upsweep::conformance::run_on_opencl(bool in_buffers, const environment& lim
     environment().release(memory);
   };
   const own_queue queue(true);
-  around.flushes_subnormals = queue.where().description().find("flushes") != std::string::npos;
   run_suite(subject(adapted{&queue, in_buffers}, around), results);
 }

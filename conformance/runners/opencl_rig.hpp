@@ -15,8 +15,8 @@ namespace cl = detail::cl;
 class own_queue {
  public:
   explicit own_queue(bool out_of_order = false) {
-    auto* device =
-        cl::query<cl_device_id>(clGetCommandQueueInfo, cl::best_queue(), cl_uint{CL_QUEUE_DEVICE});
+    auto* device = cl::query<cl_device_id>(clGetCommandQueueInfo, cl::queue_or_best(nullptr),
+                                           cl_uint{CL_QUEUE_DEVICE});
     const auto offered = cl::query<cl_command_queue_properties>(
         clGetDeviceInfo, device, cl_uint{CL_DEVICE_QUEUE_PROPERTIES});
     context_.reset(UPSWEEP_CL_MAKE(clCreateContext, nullptr, 1, &device, nullptr, nullptr));

@@ -1,5 +1,9 @@
 // Upsweep across MPI ranks. Link upsweep::mpi. For a GPU on each rank, also include gpu.hpp.
 #pragma once
 
+#include "upsweep/core/standard.hpp"
+
+#if UPSWEEP_HAS_CXX20
 #include "upsweep/algorithm/all.hpp"
 #include "upsweep/backend/mpi/backend.hpp"
+#endif

@@ -1,6 +1,10 @@
 // The `opencl` back end, with `serial` to compare against. Link upsweep::opencl.
 #pragma once
 
+#include "upsweep/core/standard.hpp"
+
+#if UPSWEEP_HAS_CXX20
 #include "upsweep/algorithm/all.hpp"
 #include "upsweep/backend/opencl/backend.hpp"
 #include "upsweep/backend/serial/backend.hpp"
+#endif

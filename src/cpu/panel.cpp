@@ -196,7 +196,7 @@ class panel {
 template <group_work Work>
 void fold_panels(const plan& how, const group_plan& groups) {
   const row_fold fold{*how.batch_kernels(), how.width(), how.is_real_sum(), how.init_word()};
-  run_groups<Work>(groups, panel<row_fold, fold_carry>(how, groups, fold));
+  run_groups<Work>(groups, [&] { return panel<row_fold, fold_carry>(how, groups, fold); });
 }
 
 }  // namespace
@@ -207,7 +207,8 @@ void run_panels(const plan& how, const group_plan& groups) {
   const row_search search{*how.batch_kernels(), how.width(),
                           std::max<std::int64_t>(1, how.table.lines->vector_bytes / how.width()),
                           how.kernels<search_carry>().combine};
-  run_groups<group_work::reduce>(groups, panel<row_search, row_search_carry>(how, groups, search));
+  run_groups<group_work::reduce>(
+      groups, [&] { return panel<row_search, row_search_carry>(how, groups, search); });
 }
 
 }  // namespace upsweep::detail

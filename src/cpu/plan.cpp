@@ -72,13 +72,13 @@ UPSWEEP_INLINE bool run_directly(const plan& how, Carry& before) {
 template <class Carry>
 void scan_line(const plan& how, const kernel_set<Carry>& kernels) {
   const auto& [in, out] = std::tie(how.call.in, how.call.out);
-  if (how.threads == 1 && !how.exceeds_cache) return scan_alone(how);
+  if (how.threads.is_alone() && !how.exceeds_cache) return scan_alone(how);
   if (kernels.fill_backwards != nullptr && is_dense(in, how.accumulator, -1) &&
       is_dense(out, how.accumulator, -1))
     return scan_kept_tiles(how, true);
   if (kernels.fill != nullptr && in.stride != -1 && out.stride != -1)
     return scan_kept_tiles(how, false);
-  how.threads == 1 ? scan_alone(how) : scan_reread_tiles(how);
+  how.threads.is_alone() ? scan_alone(how) : scan_reread_tiles(how);
 }
 
 bool neighbours_lie_across(const job& call, const batch_axis& next, bool in_both) {
@@ -115,9 +115,9 @@ group_plan panels_along(const plan& how, int axis) {
                 how.width();
   std::int64_t panels = divided_up(across.extent, widest);
   const std::int64_t others = batch.count() / across.extent;
-  if (others * panels < tuning::groups_per_thread * how.threads) {
+  if (others * panels < tuning::groups_per_thread * how.threads.count) {
     const std::int64_t even =
-        divided_up(divided_up(others * panels, how.threads) * how.threads, others);
+        divided_up(divided_up(others * panels, how.threads.count) * how.threads.count, others);
     panels =
         std::max(panels, std::min(even, across.extent * how.width() / tuning::narrowest_panel_row));
   }
@@ -166,7 +166,7 @@ void run_batch(const plan& how) {
 
 void run_on_cpu(const job& call) {
   const kernel_table& table = current_kernels();
-  plan how{call, table, promoted_type(call.accumulator), widening_kernels(table, call), 1, false};
+  plan how{call, table, promoted_type(call.accumulator), widening_kernels(table, call), {}, false};
   const bool is_one_line = call.batch == nullptr && call.segments == nullptr;
   if (!is_one_line || call.in.size >= tuning::bytes_per_thread / 8) {
     const std::int64_t count = call.batch != nullptr ? call.batch->count() * call.in.size
@@ -175,7 +175,7 @@ void run_on_cpu(const job& call) {
     how.exceeds_cache = exceeds_cache(count, how.width());
   }
   bool is_done = false;
-  if (is_one_line && how.threads == 1 && !how.exceeds_cache)
+  if (is_one_line && how.threads.is_alone() && !how.exceeds_cache)
     with_any_carry(
         call, [&](auto& before) UPSWEEP_INLINE_LAMBDA { is_done = run_directly(how, before); });
   if (!is_done) schedule(how);

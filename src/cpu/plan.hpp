@@ -12,7 +12,7 @@ struct plan {
   const kernel_table& table;
   element_type accumulator;  // what the kernels combine or compare
   const void* widening;      // a kernel_set that takes the input in its own type, or null
-  int threads;
+  team threads;
   bool exceeds_cache;
 
   [[nodiscard]] std::int64_t width() const { return accumulator.width; }

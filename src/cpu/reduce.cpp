@@ -20,7 +20,7 @@ class line_reducer {
   explicit line_reducer(const plan& how)
       : how_(how), kernels_(how.kernels<Carry>(true)), in_(how.reader(true)) {}
 
-  void take(std::int64_t origin, std::int64_t count, int most_threads, Carry& before) {
+  void take(std::int64_t origin, std::int64_t count, team most_threads, Carry& before) {
     in_.rebase(origin, in_.stride());
     if constexpr (std::same_as<Carry, search_carry>) {
       if (count > 0) search(count, most_threads, before);
@@ -38,9 +38,9 @@ class line_reducer {
   }
 
   template <class Reduce>
-  void share(std::int64_t count, int most_threads, Carry& before, const Reduce& reduce) const {
-    const int threads = threads_for(most_threads, count, in_.result_width());
-    if (threads == 1) return reduce(0, count, before);
+  void share(std::int64_t count, team most_threads, Carry& before, const Reduce& reduce) const {
+    const team threads = threads_for(most_threads, count, in_.result_width());
+    if (threads.is_alone()) return reduce(0, count, before);
     const auto line_for = [&](int /*number*/) {
       return reducing_line<const Reduce&, decltype(kernels_.combine)>{reduce, kernels_.combine};
     };
@@ -48,7 +48,7 @@ class line_reducer {
   }
 
   // Takes the extreme of each tile at full speed, then looks for its index in the best tile.
-  void search(std::int64_t count, int most_threads, search_carry& before) const {
+  void search(std::int64_t count, team most_threads, search_carry& before) const {
     const std::int64_t tile = tile_size();
     search_carry all;
     share(count, most_threads, all,
@@ -81,7 +81,7 @@ class line_reducer {
 
 // Segments of up to a run go through one loop, since a call for each would cost more than they do.
 template <class Carry>
-void reduce_some_segments(const plan& how, std::int64_t first, std::int64_t last, int threads,
+void reduce_some_segments(const plan& how, std::int64_t first, std::int64_t last, team threads,
                           const Carry& start) {
   const std::int64_t stride = how.call.in.stride;
   const std::int64_t result_width = how.call.result_type().width;
@@ -128,7 +128,7 @@ void reduce_line(const plan& how) {
 
 void reduce_each_line(const plan& how, const group_plan& groups) {
   with_any_carry(how.call, [&]<class Carry>(const Carry& start) {
-    const auto reduce = [&](std::int64_t first, std::int64_t last, int threads) {
+    const auto reduce = [&](std::int64_t first, std::int64_t last, team threads) {
       line_reducer<Carry> lines(how);
       output_queue queue = how.queue();
       for (std::int64_t line = first; line < last; ++line) {
@@ -140,10 +140,10 @@ void reduce_each_line(const plan& how, const group_plan& groups) {
       }
       queue.flush();
     };
-    if (how.threads == 1 || groups.shares_each_group())
+    if (how.threads.is_alone() || groups.shares_each_group())
       return reduce(0, groups.groups(), how.threads);
     share_groups(groups, [&](int /*number*/, std::int64_t first, std::int64_t last) {
-      reduce(first, last, 1);
+      reduce(first, last, {});
     });
   });
 }
@@ -153,7 +153,7 @@ void reduce_segments(const plan& how) {
     how.call.segments->read_offsets(k, 1, &offset);
   };
   share_offsets(how.threads, how.call.out.size, offset_at,
-                [&](std::int64_t first, std::int64_t last, int threads) {
+                [&](std::int64_t first, std::int64_t last, team threads) {
                   with_any_carry(how.call, [&](const auto& start) {
                     reduce_some_segments(how, first, last, threads, start);
                   });

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "cpu/threads.hpp"
+#include "upsweep/backend/cpu/threads.hpp"
 
 namespace upsweep::detail {
 namespace {
@@ -16,8 +16,8 @@ namespace {
 // up once its tile is totalled. That keeps more threads than cores from forming a convoy.
 class relay final : public tile_relay {
  public:
-  relay(int threads, std::int64_t tiles)
-      : tiles_(tiles), waiting_(static_cast<std::size_t>(threads), nullptr) {}
+  relay(team threads, std::int64_t tiles)
+      : tiles_(tiles), waiting_(static_cast<std::size_t>(threads.count), nullptr) {}
 
   std::int64_t claim() override {
     const std::int64_t tile = claimed_.fetch_add(1, std::memory_order_relaxed);
@@ -86,7 +86,7 @@ class relay final : public tile_relay {
 
 }  // namespace
 
-void run_workers(int threads, std::int64_t tiles, callback<tile_relay&, int> worker) {
+void run_workers(team threads, std::int64_t tiles, callback<tile_relay&, int> worker) {
   relay shared(threads, tiles);
   const auto work = [&](int number) {
     try {
@@ -95,7 +95,7 @@ void run_workers(int threads, std::int64_t tiles, callback<tile_relay&, int> wor
       shared.fail();
     }
   };
-  threads == 1 ? work(0) : run_in_parallel(threads, work);
+  threads.is_alone() ? work(0) : threads.pool->run(threads.count, work);
   shared.rethrow();
 }
 

@@ -109,7 +109,7 @@ void scan_kept_tiles(const plan& how, bool backwards) {
       const std::int64_t share = buffering_worker<Carry>::scratch_bytes(line);
       // Allocated here, so that running out of memory leaves the output untouched.
       std::vector<aligned_bytes<cache_line>> scratch(
-          static_cast<std::size_t>(how.threads * share / cache_line));
+          static_cast<std::size_t>(how.threads.count * share / cache_line));
       const bool stream = how.streams();
       const bool starts_with_identity = line.exclusive && before.empty();
       scan_tiles(how.threads, line, how.call.in.size, line.kernels.tile_size, before,
@@ -129,8 +129,10 @@ void scan_reread_tiles(const plan& how) {
     number_line<Carry> line(how, before);
     const std::int64_t count = align_output(line, how.call.in.size, before);
     const std::int64_t tile_size = line.kernels.tile_size;
-    std::vector<group_worker<number_line<Carry>>> workers(static_cast<std::size_t>(how.threads),
-                                                          {line, tile_size});
+    using worker = group_worker<number_line<Carry>>;
+    // By way of the heap, since a worker is too large for a small stack to hold beside the line.
+    const std::unique_ptr<worker> prototype(new worker{line, tile_size});
+    std::vector<worker> workers(static_cast<std::size_t>(how.threads.count), *prototype);
     scan_tiles(how.threads, line, count, tile_size, before,
                [&](int number) -> auto& { return entry(workers, number); });
     line.flush();

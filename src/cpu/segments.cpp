@@ -7,6 +7,16 @@
 namespace upsweep::detail {
 namespace {
 
+// Out of line, so that its line is off the stack while threads share a longer segment.
+template <class Carry>
+[[gnu::noinline]] void scan_segment_alone(const plan& how, std::int64_t begin, std::int64_t end,
+                                          const Carry& start) {
+  Carry before = start;
+  number_line<Carry> line(how, start);
+  line.scan(begin, end - begin, before);
+  line.flush();
+}
+
 template <class Carry>
 void scan_segments_from(const plan& how, start_marker mark, const Carry& start) {
   // In the order, the kernel for short segments can only take a run.
@@ -42,13 +52,9 @@ void scan_segments_from(const plan& how, start_marker mark, const Carry& start) 
     }
     line.flush();
   };
-  const auto one = [&](std::int64_t begin, std::int64_t end, int threads) {
+  const auto one = [&](std::int64_t begin, std::int64_t end, team threads) {
+    if (threads.is_alone()) return scan_segment_alone(how, begin, end, start);
     Carry before = start;
-    if (threads == 1) {
-      number_line<Carry> line(how, start);
-      line.scan(begin, end - begin, before);
-      return line.flush();
-    }
     job segment = how.call;
     segment.where.threads = threads;
     segment.in = segment.in.window(begin * segment.in.stride, end - begin);

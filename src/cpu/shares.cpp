@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::int64_t segment_tile = tuning::segment_tile_size;
 
-void for_each_tile(int threads, std::int64_t tiles, callback<int, std::int64_t> visit) {
-  if (threads == 1) {
+void for_each_tile(team threads, std::int64_t tiles, callback<int, std::int64_t> visit) {
+  if (threads.is_alone()) {
     for (std::int64_t tile = 0; tile < tiles; ++tile) visit(0, tile);
     return;
   }
@@ -22,9 +22,10 @@ void for_each_tile(int threads, std::int64_t tiles, callback<int, std::int64_t> 
 }
 
 // On one thread, a longer segment could still be running long after the others have finished.
-std::int64_t longest_unshared(int threads, std::int64_t count) {
-  return threads == 1 ? count
-                      : std::max(count / (tuning::shares_per_thread * threads), 4 * segment_tile);
+std::int64_t longest_unshared(team threads, std::int64_t count) {
+  return threads.is_alone()
+             ? count
+             : std::max(count / (tuning::shares_per_thread * threads.count), 4 * segment_tile);
 }
 
 struct start_range {
@@ -59,7 +60,7 @@ start_range take_tile(std::int64_t tile, std::int64_t count, start_marker mark,
 void share_groups(const group_plan& plan, callback<int, std::int64_t, std::int64_t> visit) {
   const std::int64_t groups = plan.groups();
   const std::int64_t share =
-      std::min(groups / (tuning::shares_per_thread * plan.threads),
+      std::min(groups / (tuning::shares_per_thread * plan.threads.count),
                2 * tuning::bytes_per_thread / plan.row_bytes() / plan.length) +
       1;
   for_each_tile(plan.threads, (groups - 1) / share + 1, [&](int number, std::int64_t tile) {
@@ -67,18 +68,18 @@ void share_groups(const group_plan& plan, callback<int, std::int64_t, std::int64
   });
 }
 
-void share_segments(int threads, std::int64_t count, start_marker mark,
+void share_segments(team threads, std::int64_t count, start_marker mark,
                     callback<const start_bits&, std::int64_t, std::int64_t> whole,
-                    callback<std::int64_t, std::int64_t, int> one) {
+                    callback<std::int64_t, std::int64_t, team> one) {
   const std::int64_t tiles = (count - 1) / segment_tile + 1;
-  if (threads == 1) {
+  if (threads.is_alone()) {
     std::int64_t open = 0;
     for (std::int64_t tile = 0; tile < tiles; ++tile) {
       const start_range starts = take_tile(tile, count, mark, whole);
-      if (starts.first > open) one(open, starts.first, 1);
+      if (starts.first > open) one(open, starts.first, {});
       open = std::max(open, starts.last);
     }
-    return one(open, count, 1);
+    return one(open, count, {});
   }
 
   std::vector<start_range> starts(static_cast<std::size_t>(tiles));
@@ -89,7 +90,7 @@ void share_segments(int threads, std::int64_t count, start_marker mark,
   const auto take_if = [&](bool wanted_long, std::size_t k) {
     const std::int64_t end = k + 1 < starts.size() ? starts[k + 1].first : count;
     const bool is_long = end - starts[k].last > longest_unshared(threads, count);
-    if (is_long == wanted_long) one(starts[k].last, end, is_long ? threads : 1);
+    if (is_long == wanted_long) one(starts[k].last, end, is_long ? threads : team{});
   };
   for_each_tile(threads, std::ssize(starts), [&](int /*number*/, std::int64_t k) {
     take_if(false, static_cast<std::size_t>(k));
@@ -97,10 +98,10 @@ void share_segments(int threads, std::int64_t count, start_marker mark,
   for (std::size_t k = 0; k < starts.size(); ++k) take_if(true, k);
 }
 
-void share_offsets(int threads, std::int64_t segments,
+void share_offsets(team threads, std::int64_t segments,
                    callback<std::int64_t, std::int64_t&> offset_at,
-                   callback<std::int64_t, std::int64_t, int> visit) {
-  if (threads == 1) return visit(0, segments, 1);
+                   callback<std::int64_t, std::int64_t, team> visit) {
+  if (threads.is_alone()) return visit(0, segments, {});
   const auto cost_before = [&](std::int64_t segment) {
     std::int64_t offset = 0;
     offset_at(segment, offset);
@@ -116,7 +117,7 @@ void share_offsets(int threads, std::int64_t segments,
   const std::int64_t cost = cost_before(segments);
   std::mutex guard;
   std::vector<std::int64_t> long_ones;
-  long_ones.reserve(static_cast<std::size_t>(tuning::shares_per_thread * threads));
+  long_ones.reserve(static_cast<std::size_t>(tuning::shares_per_thread * threads.count));
   for_each_tile(threads, (cost - 1) / segment_tile + 1, [&](int /*number*/, std::int64_t tile) {
     const auto first = static_cast<std::int64_t>(first_in(tile));
     auto last = static_cast<std::int64_t>(first_in(tile + 1));
@@ -125,7 +126,7 @@ void share_offsets(int threads, std::int64_t segments,
       const std::scoped_lock lock(guard);
       long_ones.push_back(--last);
     }
-    visit(first, last, 1);
+    visit(first, last, {});
   });
   for (const std::int64_t segment : long_ones) visit(segment, segment + 1, threads);
 }

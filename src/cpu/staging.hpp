@@ -19,6 +19,13 @@ struct chunk_buffer {
   alignas(cache_line) std::array<std::byte, (chunk_size + 1) * sizeof(std::uint64_t)> bytes;
 };
 
+// Out of line, or each caller's frame would keep a chunk for every use.
+template <class Use>
+[[gnu::noinline]] void with_chunk(const Use& use) {
+  chunk_buffer spare;
+  use(spare.bytes.data());
+}
+
 // Calls visit(begin, count) for each chunk of up to `most`, a power of two. They end where the
 // order's blocks end.
 template <class Carry, class Visit>
@@ -91,9 +98,10 @@ class number_reader : public number_access {
   void copy(std::int64_t begin, std::int64_t count, std::byte* to) const {
     if (convert_ == nullptr) return fetch(begin, count, to);
     if (is_array_ && stride() == 1) return convert_(address(begin), to, count);
-    chunk_buffer raw;
-    fetch(begin, count, raw.bytes.data());
-    convert_(raw.bytes.data(), to, count);
+    with_chunk([&](std::byte* raw) {
+      fetch(begin, count, raw);
+      convert_(raw, to, count);
+    });
   }
 
   // The elements may lie outside the array.
@@ -127,17 +135,19 @@ class number_writer : public number_access {
   void write(std::int64_t begin, std::int64_t count, const std::byte* numbers) const {
     if (convert_ == nullptr) return put(begin, count, numbers);
     if (is_array_ && stride() == 1) return convert_(numbers, address(begin), count);
-    chunk_buffer converted;
-    convert_(numbers, converted.bytes.data(), count);
-    put(begin, count, converted.bytes.data());
+    with_chunk([&](std::byte* converted) {
+      convert_(numbers, converted, count);
+      put(begin, count, converted);
+    });
   }
 
   // Whole cache lines of an array with stride 1 or -1, at most a chunk, past the cache.
   void stream(std::int64_t begin, std::int64_t count, const std::byte* numbers) const {
     if (stride() == 1) return lines_->stream_lines(numbers, address(begin), count * width_);
-    chunk_buffer reversed;
-    moves().reverse(numbers, reversed.bytes.data(), count);
-    lines_->stream_lines(reversed.bytes.data(), address(begin + count - 1), count * width_);
+    with_chunk([&](std::byte* reversed) {
+      moves().reverse(numbers, reversed, count);
+      lines_->stream_lines(reversed, address(begin + count - 1), count * width_);
+    });
   }
 
   void finish_streaming() const { lines_->finish_streaming(); }

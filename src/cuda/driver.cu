@@ -31,7 +31,7 @@ placed_array whole_array(const operand& line, const line_batch* batch,
 
 operand first_line(const placed_array& array, std::int64_t origin) {
   const dimension line = array.axes.axes[array.axes.rank - 1];
-  return {array.type, memory_kind::pointer, array.first, origin, line.extent, line.stride};
+  return {array.type, memory_kind::pointer, {}, array.first, origin, line.extent, line.stride};
 }
 
 operand stage_marks(const segmentation& cut, staging& stage) {
@@ -65,6 +65,45 @@ placed_array stage_input(const job& call, element_type wide_type, const placed_a
   return converted;
 }
 
+// Integers of a type that is known only now.
+struct any_integers {
+  const std::byte* first;
+  std::int64_t step;
+  int width;
+  bool is_signed;
+
+  explicit any_integers(const placed_array& line)
+      : first(line.first),
+        step(line.axes.axes[0].stride * line.width()),
+        width(line.type.width),
+        is_signed(line.type.is_signed()) {}
+
+  UPSWEEP_DEVICE std::uint64_t operator()(std::int64_t i) const {
+    const void* const at = first + i * step;
+    if (width == 8) return *static_cast<const std::uint64_t*>(at);
+    const std::uint64_t bits = width == 4   ? *static_cast<const std::uint32_t*>(at)
+                               : width == 2 ? *static_cast<const std::uint16_t*>(at)
+                                            : *static_cast<const std::uint8_t*>(at);
+    const std::uint64_t sign = is_signed ? std::uint64_t{1} << (8 * width - 1) : 0;
+    return (bits ^ sign) - sign;
+  }
+};
+
+struct any_positions {
+  any_integers count;
+  any_integers position;
+};
+
+// The engine has checked counts that are on the host.
+void check_positions(const job& call, const placed_array& out) {
+  const placed_array in = whole_array(call.in, nullptr, nullptr);
+  if (in.is_on_host()) return;
+  simt::launch_position_check(static_cast<platform::stream>(call.where.queue),
+                              any_positions{any_integers(in), any_integers(out)}, call.in.size,
+                              position_range::of(call.accumulator, out.type), in.type,
+                              in.first == out.first ? out.type.width : 0);
+}
+
 void run_on_gpu(job call) {
   call.accumulator = promoted_type(call.accumulator);
   job wide = call;
@@ -95,8 +134,10 @@ void run_on_gpu(job call) {
   launch_kernels(wide);
 
   if (converts_out) stage.convert(results, call.result_type(), out);
+  if (call.sums_counts()) check_positions(call, out);
   if (moves_out) stage.download(out, given);
   stage.release();
+  if (moves_out) simt::fault_words::all().report(static_cast<platform::stream>(call.where.queue));
 }
 
 void open(void* /*queue*/) { require_gpu(); }

@@ -16,7 +16,7 @@ struct side {
 struct kernel_arguments {
   side in, out;
   std::int64_t length, first_line, lines, first_block, blocks, slots, slots_a_line;
-  std::int64_t exclusive, has_init, with_total, lines_first;
+  std::int64_t exclusive, has_init, with_total, lines_first, in_place;
   std::int64_t carry_depth, blocks_before;
   std::int64_t mark_kind, mark_origin, mark_stride, mark_count, mark_width, mark_special;
   std::int64_t rank;
@@ -30,7 +30,7 @@ class launcher {
   void* in = nullptr;
   void* out = nullptr;
   void* marks = nullptr;
-  void* starts = nullptr;
+  void* starts = nullptr;  // or, for the kernels that check, the word for a fault
 
   // With room for the totals of `slots` blocks.
   launcher(const queue& on, const job& call, kernel_family family, std::int64_t slots);

@@ -47,6 +47,14 @@ void describe_batch(const job& call, kernel_arguments& given) {
   given.rank = static_cast<std::int64_t>(k);
 }
 
+bool is_in_place(const job& call) {
+  const auto start = [](const operand& line) {
+    return std::pair(line.buffer.whole != nullptr ? line.buffer.whole : line.memory,
+                     line.buffer.first_byte + line.origin * line.type.width);
+  };
+  return call.in.place == memory_kind::handle && start(call.in) == start(call.out);
+}
+
 }  // namespace
 
 void run_lines(const queue& on, const job& call) {
@@ -70,6 +78,9 @@ void run_lines(const queue& on, const job& call) {
   given.lines_first = in.lies_across() ? 1 : 0;
   kernels.in = in.memory();
   kernels.out = out.memory();
+  const owned_buffer fault = call.sums_counts() ? on.make_fault_word() : nullptr;
+  kernels.starts = fault.get();
+  given.in_place = is_in_place(call) ? 1 : 0;
 
   // Brings in the portion that starts at `first_block`.
   const auto take = [&](std::int64_t first_block) {
@@ -113,6 +124,11 @@ void run_lines(const queue& on, const job& call) {
         launch("finish_reductions", nullptr, totalled, plan.all_blocks);
       } else {
         launch("scan_blocks", "scan_tiles", block, plan.all_blocks);
+      }
+      if (fault != nullptr) {
+        launch("check_positions", nullptr, block, plan.all_blocks);
+        on.watch(fault.get(), late_fault::position,
+                 position_range::of(call.accumulator, call.out.type).narrower);
       }
       out.download(part);
     }

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "device/source.hpp"
-#include "upsweep/core/errors.hpp"
+#include "upsweep/core/positions.hpp"
 
 namespace upsweep::detail::device {
 
@@ -60,6 +60,11 @@ class queue {
   virtual void visit(void* buffer, std::int64_t bytes, access how,
                      callback<std::byte*> use) const = 0;
   virtual void copy_to_front(void* buffer, std::int64_t from, std::int64_t bytes) const = 0;
+
+  // A word that is 0. A kernel sets it to tell of a fault, and `watch`, which does not wait, then
+  // has a later call report that.
+  [[nodiscard]] virtual owned_buffer make_fault_word() const = 0;
+  virtual void watch(void* word, late_fault fault, element_type type) const = 0;
 
   // Builds `whole_source` if this is the first time. A failure carries the compiler's log.
   [[nodiscard]] virtual std::shared_ptr<program> build(const std::string& for_job,

@@ -27,7 +27,7 @@ void running_maximum(const queue& on, void* memory, std::int64_t count) {
   job call({}, job_kind::inclusive);
   call.op = operator_index<maximum>;
   call.accumulator = type_of<std::int64_t>;
-  call.in = call.out = {call.accumulator, memory_kind::handle, memory, 0, count};
+  call.in = call.out = {call.accumulator, memory_kind::handle, {}, memory, 0, count};
   call.before = &unused;
   run_lines(on, call);
 }
@@ -50,9 +50,9 @@ void read_offsets(const void* erased, std::int64_t begin, std::int64_t /*stride*
 // The marks themselves if they are in a buffer, or else what `read` makes of them.
 operand marks_as(const segmentation& cut, element_type type, decltype(operand::move) read) {
   if (cut.marks.place == memory_kind::handle) return cut.marks;
-  return {
-      type, memory_kind::callback, const_cast<segmentation*>(&cut), 0, cut.marks.size, 1, nullptr,
-      read};
+  return {type, memory_kind::callback, {}, const_cast<segmentation*>(&cut),
+          0,    cut.marks.size,        1,  nullptr,
+          read};
 }
 
 // The elements go through in windows of whole tiles. A block that starts in a window may end in
@@ -94,6 +94,7 @@ class segment_run {
   }
 
   void run() {
+    if (walked_kind_ == marked_by::offsets) check_offsets();
     if (starts_ != nullptr) {
       for (std::int64_t tile = 0; tile < tiles_; tile += window_)
         walk("find_last_starts", tile, false);
@@ -122,6 +123,15 @@ class segment_run {
     given.mark_stride = held.place(part).stride;
     given.mark_width = marks.type.width;
     given.mark_special = entry(mark_specials, marks.type.index);
+  }
+
+  void check_offsets() {
+    const owned_buffer fault = on_.make_fault_word();
+    use_marks(marks_, walked_, marked_by::offsets, portion_at(0));
+    kernels_.starts = fault.get();
+    kernels_.launch("check_offsets", divided_up(cut_.marks.size - 1, device_block));
+    kernels_.starts = nullptr;
+    on_.watch(fault.get(), late_fault::segment_offsets, {});
   }
 
   void use_window(std::int64_t tile, bool with_input) {

@@ -59,9 +59,14 @@ string beats(element_type type, int op, const string& key, const string& a, cons
          ")";
 }
 
-string built_in(element_type type, int op) {
+string built_in(element_type type, int op, bool flushes) {
   const operator_facts& facts = entry(listed_facts, type.is_bool() ? operator_on_bool(op) : op);
   if (facts.selects) return "return " + beats(type, op, "key", "a", "b") + " ? b : a;";
+  if (flushes && op == operator_index<plus> && type.index == number_index<float>) {
+    return type.is_complex
+               ? "return make_complex_float(sum_float(a.re, b.re), sum_float(a.im, b.im));"
+               : "return sum_float(a, b);";
+  }
   if (type.is_complex) {
     return "return make_" + kernel_name(type) +
            (op == operator_index<plus> ? "(a.re + b.re, a.im + b.im);"
@@ -86,6 +91,9 @@ string users_text(const string& tag, std::string_view text, element_type result,
   };
   name("T", result);
   if (argument != nullptr) name("X", *argument);
+  // An operator that is narrower than the accumulator would cut totals down.
+  if (argument == nullptr && result.wraps())
+    after.insert(0, "T op(T, T);  // op must take and return T, the accumulator\n");
   return source + "#define op " + tag + "_op\n#line 1 \"source_op\"\n" + string(text) +
          "\n#line 1 \"upsweep\"\n" + after + "#undef op\n";
 }
@@ -99,8 +107,8 @@ string users_texts(const job& call) {
     argument = map.result;
   }
   for (const string word :
-       {"block", "carried", "carry", "combine", "element", "kernel_arguments", "lift", "locate",
-        "lower", "first_output", "side", "state", "unpacked", "walk"}) {
+       {"block", "carried", "carry", "combine", "count_of", "element", "kernel_arguments", "lift",
+        "locate", "lower", "first_output", "side", "state", "unpacked", "walk"}) {
     source.append("#undef ")
         .append(word)
         .append("\n#define ")
@@ -136,13 +144,13 @@ struct job_types {
     };
     const int op = call.op;
     if (op >= 0 && !entry(listed_facts, op).selects && call.texts->maps.empty() &&
-        in.is_integer() && in == accumulator && in == out) {
+        !call.sums_counts() && in.is_integer() && in == accumulator && in == out) {
       drop_sign(in), drop_sign(accumulator), drop_sign(out);
     }
   }
 };
 
-// Defines in_type and `lift`.
+// Defines in_type, `lift`, and what `check_positions` needs.
 string lift_source(const job& call, const job_types& types, const string& accumulator_name) {
   string body;
   element_type type = types.in;
@@ -158,6 +166,15 @@ string lift_source(const job& call, const job_types& types, const string& accumu
     type_name = tag + "_T";
     variable = tag;
   }
+  string counts = "#define SUMS_COUNTS 0\n";
+  if (call.sums_counts()) {
+    const position_range range = position_range::of(call.accumulator, call.out.type);
+    counts = "#define SUMS_COUNTS 1\n#define SIGNED_COUNTS " +
+             std::to_string(type.is_signed() ? 1 : 0) + "\n#define LEAST_POSITION " +
+             std::to_string(static_cast<std::uint64_t>(range.least)) +
+             "UL\n#define MOST_POSITION " + std::to_string(range.most) +
+             "UL\nstatic ulong count_of(in_type x) {\n" + body + "  return " + variable + ";\n}\n";
+  }
   body += hand_over("value", accumulator_name, types.accumulator, variable, type_name, type);
   const string in_name = !call.texts->maps.empty() ? "map0_X"
                          : types.in.is_own()       ? accumulator_name
@@ -165,11 +182,12 @@ string lift_source(const job& call, const job_types& types, const string& accumu
   const string lifted = call.is_search()         ? "{index, value}"
                         : call.is_real_product() ? "split_" + accumulator_name + "(value)"
                                                  : "value";
-  return "typedef " + in_name + " in_type;\nstatic state lift(in_type x, long index) {\n" + body +
+  return "typedef " + in_name + " in_type;\n" + counts +
+         "static state lift(in_type x, long index) {\n" + body +
          "  const state lifted = " + lifted + ";\n  return lifted;\n}\n";
 }
 
-string arithmetic_source(const job& call, const job_types& types) {
+string arithmetic_source(const job& call, const job_types& types, bool flushes) {
   const element_type accumulator = types.accumulator;
   const string name = accumulator.is_own() ? "user_T" : kernel_name(accumulator);
 
@@ -190,7 +208,7 @@ string arithmetic_source(const job& call, const job_types& types) {
     combined = call.op < 0
                    ? string("return user_op(a, b)") + (accumulator.is_bool() ? " != 0;" : ";")
                : call.is_real_product() ? "return times_" + name + "(a, b);"
-                                        : built_in(accumulator, call.op);
+                                        : built_in(accumulator, call.op, flushes);
     lowered += converted(types.out, accumulator, "value");
   }
   return users_texts(call) + "typedef " + state + " state;\ntypedef " + out + " out_type;\n" +
@@ -210,16 +228,16 @@ std::string job_source(const queue& on, const job& call) {
     on.fail(on.name() +
             " has no double (cl_khr_fp64); use float for the input, the output and init");
   }
-  const bool wide_runs = on.can.is_processor && call.op == operator_index<plus> &&
-                         call.texts->maps.empty() && !is_flat_buffer(call.in) &&
-                         !types.in.is_complex && types.in.width >= 4 &&
+  const bool wide_runs = on.can.is_processor && on.can.has_subnormals &&
+                         call.op == operator_index<plus> && call.texts->maps.empty() &&
+                         !is_flat_buffer(call.in) && !types.in.is_complex && types.in.width >= 4 &&
                          types.in == types.accumulator && types.in == types.out &&
                          (call.ordered || types.in.is_integer());
   const auto define = [](const char* name, bool value) {
     return "#define " + string(name) + (value ? " 1\n" : " 0\n");
   };
-  string source = arithmetic_source(call, types) + define("ORDERED", call.ordered) +
-                  define("FLAT", is_flat_buffer(call.in)) +
+  string source = arithmetic_source(call, types, !on.can.has_subnormals) +
+                  define("ORDERED", call.ordered) + define("FLAT", is_flat_buffer(call.in)) +
                   define("RESUMED", call.carries != nullptr) +
                   define("MANY_AXES", is_flat_buffer(call.in) ||
                                           (call.batch != nullptr && call.batch->rank > 1)) +

@@ -13,7 +13,8 @@ namespace {
 void check_options(const job& call, const job_options& options) {
   const char* const name = options.name;
   const bool has_init = options.init != nullptr;
-  if (call.where.threads < 0) refuse(name, "threads is ", call.where.threads, "; pass 0 for all");
+  if (const int threads = call.where.threads.count; threads < 0)
+    refuse(name, "threads is ", threads, "; pass 0 for all");
   if (!call.is_scan() && options.segments.value_or(marked_by::offsets) != marked_by::offsets)
     refuse(name, "it must know how many segments there are; pass offsets");
   if (options.with_total &&
@@ -96,6 +97,7 @@ class unchecked_job {
       check_line_pair(name_, call_.in, call_.out, options_.with_total);
       checked_axis(name_, lines, 1);
       if (lines.reverse) reverse_line(call_.in), reverse_line(call_.out);
+      if (call_.sums_counts() && host_can_read(call_.in)) check_host_counts(name_, call_);
       return submit(call_.out.size > 0);
     }
     if (!call_.is_scan() && in_array_.rank == 1 && !lines.reverse && out_array_.rank <= 1 &&
@@ -157,7 +159,7 @@ class unchecked_job {
     if (call_.is_scan()) check_line_pair(name_, call_.in, call_.out, false);
     check_marks(name_, kind, marks, call_.in, call_.out, !call_.is_scan());
     check_reach(name_of(kind), marks);
-    if (kind == marked_by::offsets && !(on_.is_device() && on_.is_on_device(marks)))
+    if (kind == marked_by::offsets && host_can_read(marks))
       check_host_offsets(name_, call_.where.threads, marks, call_.in.size);
 
     const auto mark = [&](std::int64_t begin, std::int64_t count, std::uint32_t* words) {
@@ -169,6 +171,10 @@ class unchecked_job {
     const segmentation cut{kind, marks, mark, read};
     call_.segments = &cut;
     submit(call_.out.size > 0);
+  }
+
+  [[nodiscard]] bool host_can_read(const operand& line) const {
+    return !on_.is_device() || !on_.is_on_device(line);
   }
 
   void check_reach(const char* argument, const operand& line) const {
@@ -204,6 +210,7 @@ void check_and_run(job& call, const job_options& options) {
   const bool waits = options.waits && on.is_device();
   if (waits)
     on.wait(options.name, call.where.queue);  // refuses a graph's capture while it is empty
+  const standard_mode mode;
   unchecked_job(call, options).run();
   if (waits) on.wait(options.name, call.where.queue);
 }

@@ -36,7 +36,10 @@ void check_and_run(job& call, const job_options& options);
 // Its steps. The first sets the job's accumulator, and whether it is ordered.
 void choose_arithmetic(job& call, const job_options& options);
 std::optional<std::uint64_t> checked_init(const job& call, const job_options& options);
-void check_host_offsets(const char* name, int threads, const operand& offsets, std::int64_t length);
+void check_host_offsets(const char* name, team threads, const operand& offsets,
+                        std::int64_t length);
+// Of a job that makes offsets, and whose `before` is a carry.
+void check_host_counts(const char* name, const job& call);
 // As the callbacks of a `segmentation`.
 void mark_host_starts(marked_by kind, const operand& marks, std::int64_t begin, std::int64_t count,
                       std::uint32_t* words);

@@ -11,7 +11,9 @@ namespace upsweep::detail {
 inline void copy_strided(const void* from, std::int64_t from_stride, void* to,
                          std::int64_t to_stride, std::int64_t count, std::int64_t width) {
   const auto copy = [&](auto bytes, std::int64_t times) {
+#ifndef __CUDACC__
 #pragma GCC unroll 4
+#endif
     for (std::int64_t i = 0; i < times; ++i) {
       std::memcpy(static_cast<std::byte*>(to) + i * to_stride * bytes,
                   static_cast<const std::byte*>(from) + i * from_stride * bytes,
@@ -30,7 +32,10 @@ inline void copy_strided(const void* from, std::int64_t from_stride, void* to,
 // In both, `offset` counts from the operand's first element.
 inline void read_host(const operand& in, std::int64_t offset, std::int64_t stride,
                       std::int64_t count, void* packed) {
-  if (in.move != nullptr) return in.move(in.memory, in.origin + offset, stride, count, packed);
+  if (in.move != nullptr) {
+    const callers_mode mode(in.mode);
+    return in.move(in.memory, in.origin + offset, stride, count, packed);
+  }
   const auto read_row = [&](std::int64_t place, std::int64_t step, std::int64_t length) {
     copy_strided(in.address(place), step, packed, 1, length, in.type.width);
     packed = static_cast<std::byte*>(packed) + length * in.type.width;

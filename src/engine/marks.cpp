@@ -1,9 +1,10 @@
-// Offsets, flags and keys of any listed type, behind a pointer.
+// Counts, offsets, flags and keys of any listed type, behind a pointer.
 
 #include "engine/conversions.hpp"
 #include "engine/engine.hpp"
 #include "upsweep/algorithm/segments.hpp"
 #include "upsweep/backend/cpu/backend.hpp"
+#include "upsweep/core/positions.hpp"
 
 namespace upsweep::detail {
 namespace {
@@ -15,10 +16,22 @@ strided<const T> typed(const operand& line) {
 
 }  // namespace
 
-void check_host_offsets(const char* name, int threads, const operand& offsets,
+void check_host_offsets(const char* name, team threads, const operand& offsets,
                         std::int64_t length) {
   with_type(offsets.type, [&]<class T>() {
-    if constexpr (type_of<T>.wraps()) check_offsets(name, cpu{threads}, typed<T>(offsets), length);
+    if constexpr (type_of<T>.wraps()) check_offsets(name, threads, typed<T>(offsets), length);
+  });
+}
+
+void check_host_counts(const char* name, const job& call) {
+  const element_type accumulator = call.accumulator;
+  const std::uint64_t start = static_cast<const word_carry*>(call.before)->level(0).value_or(0);
+  with_type(call.in.type, [&]<class T>() {
+    if constexpr (integer<T>) {
+      check_host_positions(name, call.where.threads, typed<T>(call.in),
+                           position_range::of(accumulator, call.out.type),
+                           converted_word(accumulator, &start, type_of<std::uint64_t>));
+    }
   });
 }
 

@@ -28,16 +28,19 @@ bool holds_every_input(element_type accumulator, element_type in) {
 }
 
 template <class Widest>
-void check_init_as(const char* name, element_type accumulator, element_type type,
-                   std::uint64_t init) {
+void check_init_as(const char* name, const job& call, element_type type, std::uint64_t init) {
   const auto value = from_word<Widest>(converted_word(type, &init, type_of<Widest>));
   bool held = true;
-  with_type(accumulator, [&]<class T>() {
-    if constexpr (integer<T>) held = holds<T>(value);
+  with_type(call.accumulator, [&]<class T>() {
+    if constexpr (integer<T>) {
+      held = can_start_from<T>(value, &entry(listed_facts, call.op),
+                               has_other_sign(call.accumulator, call.out.type));
+    }
   });
-  if (!held)
-    refuse(name, "init is ", value, ", which the accumulator (", name_of(accumulator),
-           ") cannot hold");
+  if (!held) {
+    refuse(name, "init is ", value, ", which the accumulator (", name_of(call.accumulator),
+           ") cannot hold; name one that can, or cast init");
+  }
 }
 
 }  // namespace
@@ -74,11 +77,10 @@ std::optional<std::uint64_t> checked_init(const job& call, const job_options& op
   const element_type type = options.init_type;
   std::uint64_t given = 0;  // the caller's need not be aligned
   std::memcpy(&given, options.init, static_cast<std::size_t>(type.width));
-  if (entry(listed_facts, call.op).selects) {
+  if (call.accumulator.is_integer() && type != call.accumulator) {
     (!type.is_integer() ? check_init_as<double>
-     : type.is_signed()
-         ? check_init_as<std::int64_t>
-         : check_init_as<std::uint64_t>)(options.name, call.accumulator, type, given);
+     : type.is_signed() ? check_init_as<std::int64_t>
+                        : check_init_as<std::uint64_t>)(options.name, call, type, given);
   }
   return converted_word(type, &given, call.accumulator);
 }

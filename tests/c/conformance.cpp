@@ -20,7 +20,6 @@ int main(int argc, char** argv) try {
   }
   conformance::environment around = conformance::this_machine();
   around.thinning = std::stoi(argv[2]);
-  around.flushes_subnormals = state.description.find("flushes") != std::string::npos;
   conformance::console screen;
   conformance::report results =
       screen.begin("C, " + std::string(backend->name) + ", " + state.description,

@@ -113,6 +113,29 @@ static int holds_every(upsweep_type to, upsweep_type from) {
          (!is_real(from) && digits_of(to) >= digits_of(from) && is_signed(to) >= is_signed(from));
 }
 
+static int is_negative(number x) { return is_signed(x.type) && x.bits >> 63 != 0; }
+
+/* For an integer and an integer type. */
+static int holds(upsweep_type type, number x) {
+  const number held = as(type, x);
+  return held.bits == x.bits && is_negative(held) == is_negative(x);
+}
+
+static int has_offsets_that_fit(const trial* t, int64_t count) {
+  const upsweep_type out = t->out.array.type;
+  if (is_real(t->in.array.type) || is_real(t->accumulator) || is_real(out)) return 1;
+  __extension__ __int128 sum = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    sum += inputs[i].bits;
+    if (is_negative(inputs[i])) sum = sum - UINT64_MAX - 1;
+    const number offset = {sum < 0 ? UPSWEEP_INT64 : UPSWEEP_UINT64, (uint64_t)sum, 0};
+    if (sum < INT64_MIN || sum > UINT64_MAX || !holds(t->accumulator, offset) ||
+        !holds(out, offset))
+      return 0;
+  }
+  return 1;
+}
+
 /* Returns whether they make a valid call. */
 static int choose_types(trial* t, upsweep_type* in, upsweep_type* out) {
   upsweep_call* call = &t->call;
@@ -136,6 +159,9 @@ static int choose_types(trial* t, upsweep_type* in, upsweep_type* out) {
   } else if (is_real(t->accumulator) && !is_real(*out)) {
     return 0;
   }
+  if (call->init != NULL && !is_real(call->init_type) && !is_real(t->accumulator) &&
+      !holds(t->accumulator, t->init))
+    return 0;
   if (call->op == UPSWEEP_MINIMUM || call->op == UPSWEEP_MAXIMUM) {
     return holds_every(t->accumulator, *in) &&
            (call->init == NULL || holds_every(t->accumulator, call->init_type));
@@ -206,7 +232,8 @@ static void expect_all(const trial* t, int axis) {
   }
 }
 
-static void run_in_pieces(const trial* t) {
+static upsweep_status run_in_pieces(const trial* t) {
+  upsweep_status status = UPSWEEP_OK;
   upsweep_call piece = t->call;
   const int64_t length = t->in.shape[0];
   const int64_t extra = piece.algorithm == UPSWEEP_OFFSETS;
@@ -224,10 +251,11 @@ static void run_in_pieces(const trial* t) {
       piece.out.shape = &out_size;
       piece.out.offset = t->call.out.offset + first * t->out.strides[0];
     }
-    CHECK(upsweep_run(&piece) == UPSWEEP_OK);
+    status = upsweep_run(&piece);
     done += size;
-  } while (done < length);
+  } while (done < length && status == UPSWEEP_OK);
   upsweep_scanner_destroy(piece.scanner);
+  return status;
 }
 
 static int matches(const trial* t) {
@@ -280,8 +308,11 @@ static int passes(upsweep_backend backend, int is_long) {
   lay_out(&t.in, in, rank, shape);
   call->in = t.in.array;
   const int64_t count = count_of(&call->in);
+  const int has_small_counts = is_offsets && one_in(2);
   for (int64_t i = 0; i < count; ++i) {
-    inputs[i] = lively(in, call->op, call->lines == UPSWEEP_WHOLE ? count : shape[axis]);
+    inputs[i] = has_small_counts
+                    ? as(in, integer_as(UPSWEEP_INT64, (uint64_t)below(3)))
+                    : lively(in, call->op, call->lines == UPSWEEP_WHOLE ? count : shape[axis]);
     fill(&t.in, i, inputs[i]);
   }
   if (has_segments) cut_into_segments(&t, count);
@@ -301,15 +332,16 @@ static int passes(upsweep_backend backend, int is_long) {
   call->out = t.out.array;
 
   expect_all(&t, axis);
-  if (rank == 1 && !has_segments && one_in(2)) {
-    run_in_pieces(&t);
-  } else {
-    CHECK(upsweep_run(call) == UPSWEEP_OK);
-  }
+  const int fits = !is_offsets || has_offsets_that_fit(&t, count);
+  call->wait = !fits;
+  const upsweep_status status =
+      rank == 1 && !has_segments && one_in(2) ? run_in_pieces(&t) : upsweep_run(call);
+  CHECK(fits ? status == UPSWEEP_OK
+             : status != UPSWEEP_OK && strstr(upsweep_error_message(), "does not fit") != NULL);
 #ifdef EMULATED_MEMORY
   take_all_from_device(t.out.array.data);
 #endif
-  const int passed = matches(&t);
+  const int passed = !fits || matches(&t);
   if (!passed) {
     fprintf(stderr, "algorithm %d, op %d, lines %d, rank %d, %lld elements, types %d, %d, %d\n",
             call->algorithm, call->op, call->lines, rank, (long long)count, in, t.accumulator, out);

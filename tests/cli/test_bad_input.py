@@ -114,7 +114,7 @@ def test_a_name_with_a_newline_still_gets_one_line():
         ("scan floats.npy out.npy --op bit_or", 1, "needs integers or bool, not float32"),
         ("reduce empty.npy --op minimum", 1, "needs --init"),
         ("argmax empty.npy", 1, "no elements to search"),
-        ("reduce ints.npy --op sum", 2, "'sum' is not one of plus, multiplies"),
+        ("reduce ints.npy --op mean", 2, "'mean' is not one of plus, multiplies"),
         ("reduce ints.npy --dtype complex64", 2, "not one of bool, int8"),
         ("reduce ints.npy --backend metal", 2, "not one of serial, cpu, gpu, opencl"),
         ("reduce ints.npy --axis last", 2, "'last' is not a whole number"),

@@ -166,3 +166,15 @@ def test_a_header_of_exactly_1_mib():
 def test_of_several_arrays_in_a_file_the_first_is_read():
     Path("in.npy").write_bytes(saved([1, 2]) + saved([30]))
     assert succeed("reduce", "in.npy") == b"3\n"
+
+
+@pytest.mark.parametrize("descr", [*"?bBhHiIlLqQefd", "<d", ">h", "float32", "bool", "intc", "int"])
+def test_every_spelling_of_a_type(descr):
+    x = np.array([1, 0, 1], descr)
+    header = f"{{'descr': '{descr}', 'fortran_order': False, 'shape': (3,)}}"
+    assert succeed("scan", "-", "-", input=framed(header, x.tobytes())) == saved(np.cumsum(x))
+
+
+def test_numpys_names_for_operators():
+    totals = [printed("reduce", [2, 3], "--op", op) for op in ("sum", "prod", "min", "max")]
+    assert totals == [["5"], ["6"], ["2"], ["3"]]

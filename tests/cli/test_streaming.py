@@ -85,6 +85,18 @@ def test_large_arrays_along_an_axis(shape, axis, order):
     assert_prints(printed("argmax", x, "--axis", axis), np.argmax(x, axis))
 
 
+@pytest.mark.parametrize("shape", [(2**22 + 9, 3), (200, 60_001)], ids=["tall", "wide"])
+def test_a_slab_too_large_to_hold(shape):
+    x = np.random.default_rng(3).integers(-9, 10, shape, "int8")
+    sums = np.cumsum(x[::-1], 0)[::-1]
+    assert_same_bits(scan(x, "--axis", 0, "--reverse"), sums)
+    assert succeed("scan", "-", "-", "--axis", 0, input=saved(x)) == saved(np.cumsum(x, 0))
+    x = x / 7
+    x = np.concatenate([x, x[: len(x) // 8]])
+    assert_prints(printed("reduce", x, "--axis", 0), ordered_sums(x.T)[:, -1])
+    assert_prints(printed("argmax", x, "--axis", 0), np.argmax(x, 0))
+
+
 def test_a_large_fortran_array_is_flattened_in_row_major_order():
     x = np.asfortranarray(noise((37, 1000, 41)))
     assert_same_bits(scan(x, "--reverse"), ordered_sums(x.ravel()[::-1])[::-1])
@@ -101,11 +113,18 @@ def test_pipes():
 
 
 @pytest.mark.parametrize(
-    "arguments",
-    ["scan in.npy /dev/null", "scan in.npy out.npy --reverse", "reduce in.npy", "argmax in.npy"],
+    ("columns", "arguments"),
+    [
+        (1, "scan in.npy /dev/null"),
+        (1, "scan in.npy out.npy --reverse"),
+        (1, "reduce in.npy"),
+        (1, "argmax in.npy"),
+        (8, "scan in.npy /dev/null --axis 0"),
+        (2**17, "reduce in.npy --axis 0"),
+    ],
 )
-def test_a_line_of_272_mib_takes_under_256(arguments):
-    sparse_zeros((34 * 2**20,), "float64")
+def test_272_mib_take_under_256(columns, arguments):
+    sparse_zeros((34 * 2**20 // columns, columns), "float64")
     # From a fresh Python, since a child's peak starts at its parent's size.
     measure = (
         "import os, resource, sys\n"
@@ -122,7 +141,7 @@ def test_a_line_of_272_mib_takes_under_256(arguments):
 @pytest.mark.parametrize(
     ("fortran_order", "arguments", "cause"),
     [
-        (False, "scan in.npy out.npy --axis 0", "working along this axis needs"),
+        (False, "scan in.npy - --axis 0", "along this axis from or to a pipe needs"),
         (True, "reduce in.npy", "flattening a Fortran-order array needs"),
         (True, "argmax in.npy --axis 0", "holding the results needs"),
     ],

@@ -42,6 +42,8 @@ inline void barrier(std::source_location site = std::source_location::current())
 using stream = emulator::stream*;
 using emulator::allocate, emulator::is_capturing, emulator::reaches, emulator::release;
 
+inline std::uint64_t* allocate_on_host(std::size_t words) { return new std::uint64_t[words]; }
+
 inline void fill_with_zeros(stream on, void* memory, std::size_t bytes) {
   emulator::enqueue(on, [=] { std::memset(memory, 0, bytes); });
 }

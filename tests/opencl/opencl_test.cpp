@@ -1,6 +1,8 @@
 // What only `opencl` has: buffers, queues, source text, and devices that lack things.
 
 #include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <deque>
 #include <future>
@@ -206,16 +208,52 @@ TEST_F(OpenCL, WithoutDoubleItIsAClearError) {
   EXPECT_EQ(reduce(where, data), 3);
 }
 
-TEST_F(OpenCL, ExtremesAreRightWhereSubnormalsAreFlushed) {
+TEST_F(OpenCL, AnOperatorNarrowerThanTheAccumulatorDoesNotBuild) {
+  const source_op<int64_t> narrow{"T op(T a, int b) { return a + b; }"};
+  EXPECT_SAYS(backend_error, "op", (void)reduce(where, std::vector<int64_t>{1}, narrow));
+}
+
+TEST_F(OpenCL, TheNextCallTellsOfOffsetsThatWrapped) {
+  const auto memory = queue.upload(std::vector{INT32_MAX, 1, 0});
+  const buffer<int> starts(memory.get(), {3});
+  offsets(where, buffer<int>(memory.get(), {2}), starts);
+  UPSWEEP_CL_CALL(clFinish, where.queue);
+  EXPECT_SAYS(backend_error, "int32", inclusive_scan(where, starts, starts));
+  where.wait();
+}
+
+TEST_F(OpenCL, AChildOfAForkIsRefused) {
+  EXPECT_EQ(reduce(where, std::vector{1.0F}), 1);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    const std::string said =
+        message_of<backend_error>([&] { (void)reduce(where, std::vector{1.0F}); });
+    _exit(said.find("fork") != std::string::npos ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
+TEST_F(OpenCL, BuiltInsAreRightWhereSubnormalsAreFlushed) {
   cl::force_limits({.no_subnormals = true});
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "sums and products that touch them may differ",
-                      where.description());
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "flushes", where.description());
   std::vector<float> data(3000, 0.0F);
   data[1] = 0x1p-149F;
   data[2500] = 0x3p-149F;
   data[1500] = -0x1p-148F;
-  EXPECT_EQ(reduce(where, data), 0)
+  EXPECT_EQ(reduce(where, data, source_op<float>{"T op(T a, T b) { return a + b; }"}), 0)
       << "this device ignores -cl-denorms-are-zero, so the rest shows nothing";
+  std::vector<float> tiny = lively(3000);
+  for (float& value : tiny) value = std::ldexp(value, static_cast<int>(value * 1e4F) % 30 - 125);
+  std::vector<float> got(tiny.size());
+  std::vector<float> expected(tiny.size());
+  inclusive_scan(where, tiny, got, by_keys(data));
+  inclusive_scan(serial{}, tiny, expected, by_keys(data));
+  EXPECT_EQ(got, expected);
+  EXPECT_EQ(reduce(where, data), 0x2p-149F);
+  EXPECT_EQ(reduce(where, std::vector{0x5p-149F, 0.5F}, multiplies{}), 0x2p-149F);
   EXPECT_EQ(argmax(where, data).index, 2500);
   EXPECT_EQ(argmin(where, data).value, -0x1p-148F);
   EXPECT_EQ(reduce(where, data, minimum{}), -0x1p-148F);

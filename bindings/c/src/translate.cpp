@@ -104,7 +104,7 @@ void translate_and_run(const upsweep_call& given) {
   layout out_axes;
   layout marks_axes;
   const bool is_serial = given.backend == UPSWEEP_SERIAL && given.threads >= 0;
-  job call({&on, given.queue, is_serial ? 1 : given.threads}, kind);
+  job call({&on, given.queue, {&own_pool, is_serial ? 1 : given.threads}}, kind);
   call.op = operator_named(name, given);
   call.in = operand_from(name, "in", given.in, in_axes);
   call.out = operand_from(name, "out", given.out, out_axes);

@@ -6,6 +6,7 @@
 #include "upsweep/core/backend.hpp"
 #include "upsweep/core/catalogue.hpp"
 #include "upsweep/core/errors.hpp"
+#include "upsweep/core/operator_width.hpp"
 #include "upsweep/core/overlap.hpp"
 
 namespace upsweep::detail {
@@ -27,6 +28,10 @@ constexpr void check_types() {
                 "upsweep: init does not convert to the accumulator");
   static_assert(std::invocable<op&, const Accumulator&, const Accumulator&>,
                 "upsweep: op must take two accumulator values; the order is (in, out, op, init)");
+  static_assert(
+      !is_narrower_than<op, Accumulator>(),
+      "upsweep: op is narrower than the accumulator, so totals would be cut; give both of "
+      "its parameters and its result the accumulator's type, or write [](auto a, auto b)");
   static_assert(operator_applies<op, Accumulator>,
                 "upsweep: bit_and and the other operators on integers need an integer accumulator");
   if constexpr (extremum_operator<op> && integer<Accumulator> && number<promoted<In>>) {
@@ -132,8 +137,11 @@ inline void check_indices(const char* call, std::int64_t length, std::uint64_t g
   }
 }
 
+template <class Arithmetic, class... Types>
+using mode_for = standard_mode<needs_standard_mode<std::remove_cv_t<Arithmetic>, Types...>>;
+
 // The carry that a line starts from.
-template <class Arithmetic, class Init>
+template <class Out = no_init, class Arithmetic, class Init>
 carry_for<Arithmetic> starting_carry([[maybe_unused]] const char* call,
                                      [[maybe_unused]] const Arithmetic& arithmetic,
                                      [[maybe_unused]] const Init& init) {
@@ -141,12 +149,15 @@ carry_for<Arithmetic> starting_carry([[maybe_unused]] const char* call,
   if constexpr (std::same_as<Init, no_init>) {
     return {};
   } else {
-    if constexpr (extremum_operator<typename Arithmetic::operator_type> && integer<accumulator> &&
-                  number<promoted<Init>>) {
+    if constexpr (integer<accumulator> && number<promoted<Init>>) {
+      using op = typename Arithmetic::operator_type;
       const auto given = detail::convert<promoted<Init>>(init);
-      if (!holds<accumulator>(given)) {
+      const operator_facts* facts = nullptr;
+      if constexpr (built_in_operator<op>) facts = &op::facts;
+      if (!detail::can_start_from<accumulator>(
+              given, facts, has_other_sign(type_of<accumulator>, type_of<Out>))) {
         refuse(call, "init is ", +given, ", which the accumulator (", +lowest<accumulator>, " to ",
-               +highest<accumulator>, ") cannot hold");
+               +highest<accumulator>, ") cannot hold; name one that can, or cast init");
       }
     }
     return carry_for<Arithmetic>(arithmetic.lift(init, 0));

@@ -16,6 +16,7 @@ auto make_search() {
 template <class Op, class Where, class In>
 indexed<element_of<In>> checked_search(const char* call, const Where& where, In& input) {
   const auto arithmetic = make_search<In, Op>();
+  const mode_for<decltype(arithmetic)> mode(input);
   if constexpr (spans_ranks<Where>) {
     const auto found = detail::reduce_slice(call, where, input, arithmetic, no_init{});
     if (!found) refuse(call, "in is empty on every rank");
@@ -41,6 +42,7 @@ void checked_search_into(const char* call, const Where& where, In& input, Indice
       std::same_as<Lines, along> || std::is_signed_v<index>,
       "upsweep: an empty segment's index is -1; pass signed indices, such as std::int64_t");
   const auto arithmetic = make_search<In, Op>();
+  const mode_for<decltype(arithmetic)> mode(input, indices);
   std::int64_t length = 0;
   if constexpr (std::same_as<Lines, along>) {
     length = detail::line_length<Where>(call, input, lines);

@@ -38,6 +38,33 @@ void store_reduction(const Where& where, const In& in, const Out& out, const Ari
   }
 }
 
+template <class Where, class In, class Arithmetic, class Init>
+UPSWEEP_INLINE auto reduce_whole(const Where& where, In& in, const Arithmetic& arithmetic,
+                                 Init& init) {
+  using accumulator = typename Arithmetic::result;
+  using op = typename Arithmetic::operator_type;
+  const auto of_nothing = [&]() -> accumulator {
+    if constexpr (!std::same_as<Init, no_init>) {
+      return detail::convert<accumulator>(std::move(init));
+    } else if constexpr (has_identity<op, accumulator>) {
+      return detail::identity<op, accumulator>();
+    } else {
+      refuse_empty("reduce");
+    }
+  };
+  if constexpr (spans_ranks<Where>) {
+    const auto total = detail::reduce_slice("reduce", where, in, arithmetic, init);
+    return total ? *total : of_nothing();
+  } else {
+    auto before = detail::starting_carry("reduce", arithmetic, init);
+    return detail::with_whole_array<commutes<Arithmetic>>(
+        "reduce", where, in, [&](const auto& input) -> accumulator {
+          if (input.size == 0) return of_nothing();
+          return backend<Where>::reduce(where, input, arithmetic, before);
+        });
+  }
+}
+
 // What every `_into` call does, once it knows that each of its lines has a result.
 template <class Where, class In, class Out, class Arithmetic>
 void store_reductions(const char* call, const Where& where, In& input, Out& output, along lines,
@@ -76,31 +103,15 @@ template <class Accumulator = detail::deduced, detail::execution_place Where, cl
   static_assert(detail::operator_argument<Op>,
                 "upsweep: reduce gives one result; for one from each line, use reduce_into");
   using element = detail::element_of<In>;
-  using accumulator =
-      detail::accumulator_for<Accumulator, element, detail::reduction_output<element, Op>, Init>;
+  using accumulator = detail::accumulator_for<Accumulator, element,
+                                              detail::reduction_output<element, Op, Init>, Init>;
   detail::check_types<accumulator, element, Op, Init>();
 
   const auto arithmetic = detail::make_arithmetic<accumulator>(std::move(op));
-  const auto of_nothing = [&]() -> accumulator {
-    if constexpr (!std::same_as<Init, detail::no_init>) {
-      return detail::convert<accumulator>(std::move(init));
-    } else if constexpr (detail::reduces_nothing<Op, accumulator, Init>) {
-      return detail::identity<detail::bare_operator<Op>, accumulator>();
-    } else {
-      detail::refuse_empty("reduce");
-    }
-  };
-  if constexpr (detail::spans_ranks<Where>) {
-    const auto total = detail::reduce_slice("reduce", where, in, arithmetic, init);
-    return total ? *total : of_nothing();
-  } else {
-    auto before = detail::starting_carry("reduce", arithmetic, init);
-    return detail::with_whole_array<detail::commutes<decltype(arithmetic)>>(
-        "reduce", where, in, [&](const auto& input) -> accumulator {
-          if (input.size == 0) return of_nothing();
-          return detail::backend<Where>::reduce(where, input, arithmetic, before);
-        });
-  }
+  const detail::mode_for<decltype(arithmetic), element> mode(in, init);
+  accumulator total = detail::reduce_whole(where, in, arithmetic, init);
+  mode.cover(total);
+  return total;
 }
 
 template <class Accumulator = detail::deduced, detail::execution_place Where, class In,
@@ -128,7 +139,9 @@ void reduce_into(const Where& where, In&& in, Out&& out, Lines lines, Op op, Ini
       detail::refuse_empty("reduce_into");
   }
   const auto arithmetic = detail::make_arithmetic<accumulator>(std::move(op));
-  auto start = detail::starting_carry("reduce_into", arithmetic, init);
+  const detail::mode_for<decltype(arithmetic), detail::element_of<In>, detail::element_of<Out>>
+      mode(in, out, init);
+  auto start = detail::starting_carry<detail::element_of<Out>>("reduce_into", arithmetic, init);
   detail::store_reductions("reduce_into", where, in, out, lines, arithmetic, start);
 }
 

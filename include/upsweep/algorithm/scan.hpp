@@ -5,6 +5,7 @@
 #include "upsweep/algorithm/axes.hpp"
 #include "upsweep/algorithm/segments.hpp"
 #include "upsweep/algorithm/slices.hpp"
+#include "upsweep/core/positions.hpp"
 
 namespace upsweep {
 namespace detail {
@@ -19,13 +20,15 @@ UPSWEEP_INLINE void scan_line(const char* call, const Where& where, In& input, O
   if constexpr (is_segments<Lines>) {
     const auto cut = detail::checked_segments(call, where, lines, in, out, false);
     if (in.size > 0) backend<Where>::scan_segments(where, in, out, cut, kind, arithmetic, before);
+  } else if constexpr (std::same_as<Lines, with_total>) {
+    detail::check_before_offsets(call, where, in, out, arithmetic, before);
+    backend<Where>::scan(where, in, out, kind, arithmetic, before);
+    detail::check_after_offsets(where, in, out, arithmetic);
   } else {
-    if constexpr (std::same_as<Lines, along>) {
-      checked_axis(call, lines, 1);
-      if (lines.reverse) {
-        detail::reverse_line(in);
-        detail::reverse_line(out);
-      }
+    checked_axis(call, lines, 1);
+    if (lines.reverse) {
+      detail::reverse_line(in);
+      detail::reverse_line(out);
     }
     if (out.size > 0) backend<Where>::scan(where, in, out, kind, arithmetic, before);
   }
@@ -44,14 +47,15 @@ UPSWEEP_INLINE void checked_scan(const char* call, const Where& where, In& input
                 "upsweep: this operator has no known identity, so an exclusive scan needs an init");
 
   const auto arithmetic = detail::make_arithmetic<accumulator>(std::move(op));
+  const mode_for<decltype(arithmetic), element_of<In>, element_of<Out>> mode(input, output, init);
   if constexpr (spans_ranks<Where>) {
     detail::scan_slice(call, where, input, output, lines, Kind, arithmetic, init);
   } else if constexpr (!std::same_as<Lines, along> ||
                        (one_dimensional<In> && one_dimensional<Out>)) {
-    auto before = detail::starting_carry(call, arithmetic, init);
+    auto before = detail::starting_carry<element_of<Out>>(call, arithmetic, init);
     detail::scan_line(call, where, input, output, lines, Kind, arithmetic, before);
   } else {
-    auto before = detail::starting_carry(call, arithmetic, init);
+    auto before = detail::starting_carry<element_of<Out>>(call, arithmetic, init);
     const auto all = detail::checked_lines<line_result::line>(call, where, input, output, lines);
     if (all.in.size == 0) return;
     if (all.count == 1)
@@ -121,6 +125,7 @@ void exclusive_scan(const Where& where, In&& in, Out&& out, Op op = {}) {
 }
 
 /// n counts give n + 1 offsets: 0 first, the total last. The counts may be the first n of `out`.
+/// An integer offset that `out` cannot hold is refused.
 template <class Accumulator = detail::deduced, detail::execution_place Where, class In, class Out>
 void offsets(const Where& where, In&& counts, Out&& out) {
   detail::checked_scan<Accumulator, detail::scan_kind::exclusive>(

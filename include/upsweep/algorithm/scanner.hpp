@@ -43,7 +43,10 @@ class scanner {
   /// What `reduce` gives for all elements so far.
   [[nodiscard]] Accumulator total() const {
     check_has_total("scanner::total");
-    return detail::result_so_far(before_[0], arithmetic_);
+    const detail::mode_for<arithmetic> mode(before_);
+    Accumulator so_far = detail::result_so_far(before_[0], arithmetic_);
+    mode.cover(so_far);
+    return so_far;
   }
 
   /// How many elements it has seen.
@@ -60,7 +63,10 @@ class scanner {
   template <class Init>
   carry start_from(const Init& init) const {
     detail::check_types<Accumulator, Accumulator, Op, Init>();
-    return detail::starting_carry("scanner", arithmetic_, init);
+    const detail::mode_for<arithmetic> mode(init);
+    carry start = detail::starting_carry("scanner", arithmetic_, init);
+    mode.cover(start);
+    return start;
   }
 
   void check_has_total([[maybe_unused]] const char* call) const {
@@ -78,6 +84,8 @@ class scanner {
     detail::check_output_type<Accumulator, Accumulator, detail::element_of<Out>>();
     const auto line = detail::checked_line<false>(call, where, input, output);
     detail::check_length(call, position(), line.in.size);
+    const detail::mode_for<arithmetic, detail::element_of<In>, detail::element_of<Out>> mode(
+        input, output, before_);
     auto after = before_;
     detail::continue_scan(call, where, line.in, line.out, kind, arithmetic_, after[0]);
     before_ = std::move(after);

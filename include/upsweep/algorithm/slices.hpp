@@ -39,7 +39,7 @@ void scan_slice(const char* call, const Where& where, In& input, Out& output,
       detail::reverse_line(line.out);
     }
     return slice<decltype(line.in), decltype(line.out), carry_for<Arithmetic>>{
-        line.in, line.out, detail::starting_carry(call, arithmetic, init)};
+        line.in, line.out, detail::starting_carry<element_of<Out>>(call, arithmetic, init)};
   });
 }
 

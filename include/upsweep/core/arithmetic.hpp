@@ -87,6 +87,12 @@ struct search_arithmetic {
   UPSWEEP_HOST_DEVICE result lower(state value) const { return value; }
 };
 
+// The accumulator, or what a search compares.
+template <class Arithmetic>
+struct combined : std::type_identity<typename Arithmetic::result> {};
+template <class T, class Op>
+struct combined<search_arithmetic<T, Op>> : std::type_identity<T> {};
+
 template <class Arithmetic>
 concept is_plain = requires(Arithmetic arithmetic) { arithmetic.op; };
 

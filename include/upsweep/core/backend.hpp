@@ -57,6 +57,24 @@ template <class Where, class Sequence>
 concept host_can_read =
     !on_device<Where> || (takes_device_arrays<Where> && !in_device_array<Sequence>);
 
+// Whether the caller's floating-point mode could change what a built-in operator gives, when values
+// also pass through `Types`.
+template <class Arithmetic, class... Types>
+concept needs_standard_mode =
+    built_in_operator<typename Arithmetic::operator_type> &&
+    (built_in_real<typename combined<Arithmetic>::type> ||
+     (integer<typename combined<Arithmetic>::type> && (built_in_real<Types> || ...)));
+
+// For hosts that read `in` between steps of the arithmetic.
+template <class Arithmetic, class In>
+UPSWEEP_INLINE decltype(auto) read_as_caller(const In& in) {
+  if constexpr (runs_users_code<In> && needs_standard_mode<Arithmetic, typename In::value_type>) {
+    return in_callers_mode<In>{in};
+  } else {
+    return in;  // NOLINT(bugprone-return-const-ref-from-parameter)
+  }
+}
+
 // What an `_into` call stores of a result: of a search's, the index.
 UPSWEEP_RUNS_USER_CODE
 template <class Output, class Result>

@@ -19,6 +19,12 @@ constexpr std::int64_t divided_up(std::int64_t count, std::int64_t size) {
   return count / size + (count % size != 0 ? 1 : 0);
 }
 
+// GCC cannot see that a level is read only once it is set, and would warn in users' builds.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
 // Write the position in base 32. Digit k counts whole blocks of 32^k elements, and level k is the
 // left-to-right fold of their totals. Where grouping is free, one level folds everything.
 template <class State, bool Ordered>
@@ -106,6 +112,10 @@ class carry {
       std::array<std::optional<State>, 1>>
       levels_;
 };
+
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+#pragma GCC diagnostic pop
+#endif
 
 // For a device: a row of `depth` states for each block, which are its carry's levels that hold
 // anything, innermost first.

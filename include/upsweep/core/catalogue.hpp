@@ -93,6 +93,12 @@ constexpr const element_type& promoted_type(const element_type& type) {
   return type.is_half() ? type_of<float> : type;  // NOLINT(*-const-ref-from-parameter)
 }
 
+// Whether `out` is an integer that shows the low bits of `accumulator` with the other sign.
+constexpr bool has_other_sign(element_type accumulator, element_type out) {
+  return out.wraps() && out.width <= accumulator.width &&
+         out.is_signed() != accumulator.is_signed();
+}
+
 // Of a listed type.
 inline std::string name_of(element_type type) {
   if (type.is_bool()) return "bool";

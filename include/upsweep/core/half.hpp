@@ -153,7 +153,7 @@ template <> struct half_twin<::hip_bfloat16> { using type = bfloat16; };
 template <> struct half_twin<_Float16> { using type = float16; };
 #endif
 #if defined(__BFLT16_MANT_DIG__)
-template <> struct half_twin<decltype(0.0BF16)> { using type = bfloat16; };
+template <> struct half_twin<__bf16> { using type = bfloat16; };
 #endif
 // clang-format on
 

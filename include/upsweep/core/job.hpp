@@ -4,7 +4,7 @@
 #include <span>
 
 #include "upsweep/core/backend.hpp"
-#include "upsweep/core/callback.hpp"
+#include "upsweep/core/team.hpp"
 
 namespace upsweep::detail {
 
@@ -53,7 +53,7 @@ struct driver;
 struct placement {
   const driver* on;
   void* queue = nullptr;  // a vendor's queue or stream
-  int threads = 0;
+  team threads{};
 };
 
 // The cases are those of backend.hpp: one line, a batch, or segments.
@@ -89,6 +89,12 @@ struct job {
   [[nodiscard]] bool is_exclusive() const { return kind == job_kind::exclusive; }
   [[nodiscard]] bool is_search() const { return kind == job_kind::search; }
   [[nodiscard]] bool has_total() const { return is_scan() && out.size > in.size; }
+  // Whether its results are offsets that must not wrap (positions.hpp).
+  [[nodiscard]] bool sums_counts() const {
+    const element_type counts = texts->maps.empty() ? in.type : texts->maps.back().result;
+    return has_total() && in.size > 0 && counts.is_integer() && accumulator.is_integer() &&
+           out.type.is_integer();
+  }
   [[nodiscard]] scan_kind scan() const {
     return is_exclusive() ? scan_kind::exclusive : scan_kind::inclusive;
   }

@@ -2,8 +2,10 @@
 // bits, which neither -ffast-math nor flushed subnormals can change.
 #pragma once
 
+#include <compare>
 #include <concepts>
 #include <limits>
+#include <utility>
 
 #include "upsweep/core/half.hpp"
 
@@ -26,6 +28,9 @@ template <class T>
 concept complex_number = real<typename T::value_type> && std::is_trivially_copyable_v<T> &&
                          sizeof(T) == 2 * sizeof(typename T::value_type) &&
                          requires(const T& z) { T(z.real(), z.imag()); };
+
+template <class T>
+concept built_in_real = real<T> || half_real<T> || complex_number<T>;
 
 // The layout that the standard gives std::complex, whose own members do not run on devices.
 template <complex_number T>
@@ -67,8 +72,44 @@ UPSWEEP_HOST_DEVICE bits_of<T> magnitude_bits(T x) {
   return bit_cast<bits_of<T>>(x) & ~real_layout<T>::sign;
 }
 
+// Pairs, tuples and containers declare `==` even where their parts have none, so it is their parts
+// that are asked.
 template <class T>
-UPSWEEP_HOST_DEVICE bool is_nan(const T& x) {
+concept pair_like =
+    std::derived_from<T, std::pair<typename T::first_type, typename T::second_type>>;
+
+template <class T>
+concept tuple_like = requires(const T& x) {
+  std::tuple_size<T>::value;
+  get<0>(x);
+};
+
+template <class T>
+concept container_like = !std::same_as<T, typename T::value_type> && requires(const T& x) {
+  typename T::allocator_type;
+  *x.begin();
+};
+
+template <class T>
+concept compares_whole =
+    std::is_class_v<T> && !pair_like<T> && !tuple_like<T> && !container_like<T> && !half_real<T> &&
+    requires(const T& x) { static_cast<bool>(x == x); };
+
+// Whether a value has no place in its type's order. One of a user's type says so by being unequal
+// to itself, or unordered with itself.
+UPSWEEP_RUNS_USER_CODE
+template <class T>
+UPSWEEP_HOST_DEVICE bool is_nan(const T& x);
+
+UPSWEEP_RUNS_USER_CODE
+template <class T, std::size_t... Index>
+UPSWEEP_HOST_DEVICE bool has_nan(const T& parts, std::index_sequence<Index...> /*all*/) {
+  return (detail::is_nan(get<Index>(parts)) || ...);
+}
+
+UPSWEEP_RUNS_USER_CODE
+template <class T>
+UPSWEEP_HOST_DEVICE bool is_nan(const T& x) {  // NOLINT(misc-no-recursion)
   if constexpr (real<T> && honours_nan) {
     return x != x;  // NOLINT(misc-redundant-expression)
   } else if constexpr (ieee_real<T>) {
@@ -77,6 +118,22 @@ UPSWEEP_HOST_DEVICE bool is_nan(const T& x) {
     return __builtin_isnan(x);
   } else if constexpr (half_real<T>) {
     return detail::is_nan(detail::widened(x));
+  } else if constexpr (pair_like<T>) {
+    return detail::is_nan(x.first) || detail::is_nan(x.second);
+  } else if constexpr (container_like<T> || (tuple_like<T> && requires { *x.begin(); })) {
+    bool found = false;
+    if constexpr (!integer<std::remove_cvref_t<decltype(*x.begin())>>) {
+      for (const auto& part : x) found = found || detail::is_nan(part);
+    }
+    return found;
+  } else if constexpr (tuple_like<T>) {
+    return detail::has_nan(x, std::make_index_sequence<std::tuple_size<T>::value>());
+  } else if constexpr (requires {
+                         requires std::same_as<decltype(x <=> x), std::partial_ordering>;
+                       }) {
+    return !std::is_eq(x <=> x);  // NOLINT(misc-redundant-expression)
+  } else if constexpr (compares_whole<T>) {
+    return !static_cast<bool>(x == x);  // NOLINT(misc-redundant-expression)
   } else {
     return false;
   }
@@ -98,6 +155,8 @@ UPSWEEP_HOST_DEVICE bool is_less(const T& a, const T& b) {
            (SignedZeros || (magnitude_bits(a) | magnitude_bits(b)) != 0);
   } else if constexpr (real<T> && SignedZeros) {
     return a < b || (a == b && __builtin_signbit(a) && !__builtin_signbit(b));
+  } else if constexpr (real<T>) {
+    return is_below(a, b);
   } else if constexpr (half_real<T>) {
     return detail::is_less<SignedZeros>(detail::widened(a), detail::widened(b));
   } else {
@@ -122,12 +181,14 @@ UPSWEEP_HOST_DEVICE To convert(From&& from) {
     if (from <= static_cast<source>(lowest<To>)) return lowest<To>;
     return static_cast<To>(from);
   } else if constexpr (number<source> && complex_number<To>) {
-    return detail::bit_cast<To>(complex_parts<To>{static_cast<typename To::value_type>(from), 0});
+    return detail::bit_cast<To>(complex_parts<To>{rounded_cast<typename To::value_type>(from), 0});
   } else if constexpr (complex_number<source> && complex_number<To>) {
     using part = typename To::value_type;
     const auto z = detail::bit_cast<complex_parts<source>>(from);
     return detail::bit_cast<To>(
-        complex_parts<To>{static_cast<part>(z.re), static_cast<part>(z.im)});
+        complex_parts<To>{rounded_cast<part>(z.re), rounded_cast<part>(z.im)});
+  } else if constexpr (real<source> && real<To>) {
+    return rounded_cast<To>(from);
   } else {
     return static_cast<To>(static_cast<From&&>(from));
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "upsweep/core/catalogue.hpp"
+#include "upsweep/core/float_mode.hpp"
 #include "upsweep/core/layout.hpp"
 
 namespace upsweep::detail {
@@ -17,6 +18,7 @@ struct buffer_identity {
 struct operand {
   element_type type{};
   memory_kind place = memory_kind::pointer;
+  float_mode mode{};       // what an input's `move` runs in
   void* memory = nullptr;  // an array, what `move` is given, or a vendor's handle
   std::int64_t origin = 0;
   std::int64_t size = 0;
@@ -43,5 +45,8 @@ struct operand {
   // Makes it the whole of the array that it starts.
   void flatten(const layout& array) { size = array.count(), stride = 1, shape = &array; }
 };
+
+// GCC clears a larger one with a string instruction, whose start would show in a short call.
+static_assert(sizeof(operand) <= 80);
 
 }  // namespace upsweep::detail

@@ -1,7 +1,9 @@
 // The built-in operators, and what the library may assume about an operator.
 #pragma once
 
+#include <array>
 #include <functional>
+#include <new>
 #include <utility>
 
 #include "upsweep/core/numbers.hpp"
@@ -221,12 +223,37 @@ inline constexpr bool waives_order<regroupable<Op>> = true;
 template <class Op, identity_kind Kind>
 concept starts_from = built_in_operator<Op> && Op::facts.identity == Kind;
 
+// An Eigen type whose size is chosen at run time has none.
+template <class T>
+concept has_zero =
+    std::default_initializable<T> && !requires { requires T::SizeAtCompileTime < 0; };
+
 template <class Op, class T>
 concept has_identity =
     (built_in_operator<Op> && number<T>) ||
     (starts_from<Op, identity_kind::one> && complex_number<T>) ||
     ((starts_from<Op, identity_kind::zero> || starts_from<Op, identity_kind::all_ones>) &&
-     std::default_initializable<T>);
+     has_zero<T>);
+
+template <has_zero T>
+T zero() {
+  if constexpr (number<T>) {
+    return 0;
+  } else if constexpr (requires { T(T::Zero()); }) {
+    return T(T::Zero());
+  } else if constexpr (requires { T(T::zero()); }) {
+    return T(T::zero());
+  } else if constexpr (std::is_trivially_destructible_v<T>) {
+    // What its constructor leaves unset stays zero. The barriers keep compilers from dropping that.
+    alignas(T) std::array<std::byte, sizeof(T)> bytes{};
+    asm volatile("" : : "r"(bytes.data()) : "memory");
+    T* const made = ::new (bytes.data()) T{};
+    asm volatile("" : : "r"(made) : "memory");
+    return *made;
+  } else {
+    return T{};
+  }
+}
 
 // Clang's -ffast-math discards an infinity that it can see.
 template <number T, bool Highest>
@@ -250,9 +277,9 @@ T identity() {
   } else if constexpr (starts_from<Op, identity_kind::all_ones> && integer<T>) {
     return static_cast<T>(-1);
   } else if constexpr (starts_from<Op, identity_kind::all_ones>) {
-    return ~T{};
+    return ~zero<T>();
   } else {
-    return T{};
+    return zero<T>();
   }
 }
 

@@ -72,7 +72,8 @@ struct plain_piece {
                                                     [[maybe_unused]] std::int64_t count,
                                                     carry_type before) const {
     if constexpr (Arithmetic::ordered) {
-      if (count == 1) return before.joined(0, op.lift(in[i], i), op);
+      if (count == 1)
+        return before.joined(0, op.lift(detail::read_as_caller<Arithmetic>(in)[i], i), op);
       backend<Where>::reduce(where, detail::stretch_of(in, i, i + count), op, before);
       return before.prefix(op);
     } else {

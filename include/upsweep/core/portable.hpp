@@ -70,12 +70,13 @@ UPSWEEP_HOST_DEVICE Real opaque(Real value) {
   return value;
 }
 
-// nvcc never fuses its rounding intrinsics.
+// nvcc neither fuses these nor, under -ftz, flushes their subnormals.
 template <class Real>
 UPSWEEP_HOST_DEVICE Real rounded_sum(Real a, Real b) {
 #if defined(__CUDA_ARCH__)
   if constexpr (sizeof(Real) == sizeof(float)) {
-    return __fadd_rn(a, b);
+    asm("add.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
   } else {
     return __dadd_rn(a, b);
   }
@@ -88,13 +89,39 @@ template <class Real>
 UPSWEEP_HOST_DEVICE Real rounded_product(Real a, Real b) {
 #if defined(__CUDA_ARCH__)
   if constexpr (sizeof(Real) == sizeof(float)) {
-    return __fmul_rn(a, b);
+    asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
   } else {
     return __dmul_rn(a, b);
   }
 #else
   return opaque(opaque(a) * opaque(b));
 #endif
+}
+
+template <class To, class From>
+UPSWEEP_HOST_DEVICE To rounded_cast(From from) {
+  To to = static_cast<To>(from);
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::is_same_v<From, float> && std::is_same_v<To, double>)
+    asm("cvt.f64.f32 %0, %1;" : "=d"(to) : "f"(from));
+  if constexpr (std::is_same_v<From, double> && std::is_same_v<To, float>)
+    asm("cvt.rn.f32.f64 %0, %1;" : "=f"(to) : "d"(from));
+#endif
+  return to;
+}
+
+// `a < b`, where NaN is honoured.
+template <class Real>
+UPSWEEP_HOST_DEVICE bool is_below(Real a, Real b) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    int below = 0;
+    asm("set.lt.s32.f32 %0, %1, %2;" : "=r"(below) : "f"(a), "f"(b));
+    return below != 0;
+  } else
+#endif
+    return a < b;
 }
 
 }  // namespace upsweep::detail

@@ -167,6 +167,39 @@ struct window {
   decltype(auto) operator[](std::int64_t i) const { return at_offset(i * stride); }
 };
 
+// Whether reading an element may do arithmetic of the user's own.
+template <class Sequence>
+inline constexpr bool runs_users_code = is_a<Sequence, transformed>;
+template <class Iterator>
+inline constexpr bool runs_users_code<iterated<Iterator>> =
+    !std::is_lvalue_reference_v<std::iter_reference_t<Iterator>>;
+template <class Sequence>
+inline constexpr bool runs_users_code<window<Sequence>> = runs_users_code<Sequence>;
+
+// Reads each element in the floating-point mode that the call has put aside.
+template <class Sequence>
+struct in_callers_mode {
+  using value_type = typename Sequence::value_type;
+
+  const Sequence& whole;
+  float_mode mode = suspended_mode;
+  std::int64_t size = whole.size;
+  std::int64_t stride = whole.stride;
+
+  [[nodiscard]] value_type at_offset(std::int64_t offset) const {
+    return mode.is_standard() ? value_type(whole.at_offset(offset)) : switched(offset);
+  }
+  value_type operator[](std::int64_t i) const { return at_offset(i * stride); }
+
+ private:
+  [[nodiscard, gnu::noinline]] value_type switched(std::int64_t offset) const {
+    const callers_mode callers(mode);
+    value_type element = whole.at_offset(offset);
+    asm volatile("" : : "r"(__builtin_addressof(element)) : "memory");  // before the mode goes back
+    return element;
+  }
+};
+
 // For hosts: `size` elements from `offset` on, with the sequence's stride.
 template <class Sequence>
 auto window_of(const Sequence& whole, std::int64_t offset, std::int64_t size) {

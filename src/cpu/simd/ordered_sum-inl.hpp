@@ -125,7 +125,7 @@ class ordered_sum {
     for (; i + n * radix <= count; i += n * radix) {
       ops::store(sum_runs<Write>(in + i, Write ? out + i : out), totals.data() + i / radix);
     }
-    for (; n > 4 && i + 4 * radix <= count; i += 4 * radix)
+    for (; Write && n > 4 && i + 4 * radix <= count; i += 4 * radix)
       sum_runs_singly<Write, 4>(in, out, i, totals);
     for (; i + 2 * radix <= count; i += 2 * radix) sum_runs_singly<Write, 2>(in, out, i, totals);
     if (i < count) sum_runs_singly<Write, 1>(in, out, i, totals);

@@ -3,7 +3,8 @@
 // goes on after, a launch for each level folds those, and a last one scans each block from its carry.
 //
 // Before this come in_type, out_type, state, lift(in_type, index), combine(state, state),
-// lower(state), no_result(state), and the macros ORDERED, WIDE_RUNS, MANY_AXES, FLAT and RESUMED.
+// lower(state), no_result(state), and the macros ORDERED, WIDE_RUNS, MANY_AXES, FLAT, RESUMED and
+// SUMS_COUNTS.
 
 #define RADIX 32
 #define BLOCK 1024
@@ -18,7 +19,7 @@ typedef struct {
 typedef struct {
   side in, out;
   long length, first_line, lines, first_block, blocks, slots, slots_a_line;
-  long exclusive, has_init, with_total, lines_first;
+  long exclusive, has_init, with_total, lines_first, in_place;
   long carry_depth, blocks_before;
   long mark_kind, mark_origin, mark_stride, mark_count, mark_width, mark_special;
   long rank, extent[16], in_step[16], out_step[16];

@@ -161,3 +161,26 @@ kernel void finish_reductions(PARAMETERS) {
   block at;
   if (locate(&given, get_global_id(0), &at)) out[at.out] = line_result(&given, unpacked(start), in, totals, &at);
 }
+
+#if SUMS_COUNTS
+// After the scan, as in core/positions.hpp. Before this come count_of(in_type), SIGNED_COUNTS,
+// LEAST_POSITION and MOST_POSITION.
+kernel void check_positions(PARAMETERS) {
+  block at;
+  if (!locate(&given, get_global_id(0), &at)) return;
+  const int lost = 64 - 8 * sizeof(out_type);
+  bool fits = true;
+  for (long i = at.position; i < at.position + at.count; ++i) {
+    const ulong position = out[at.out + i * given.out.stride];
+    ulong count;
+    if (given.in_place) {
+      count = ((ulong)out[at.out + (i + 1) * given.out.stride] - position) << lost;
+      count = SIGNED_COUNTS ? (ulong)((long)count >> lost) : count >> lost;
+    } else {
+      count = count_of(in[at.in + i * given.in.stride]);
+    }
+    fits &= SIGNED_COUNTS && (long)count < 0 ? 0 - count <= position - LEAST_POSITION : count <= MOST_POSITION - position;
+  }
+  if (!fits) *starts = 1;
+}
+#endif

@@ -30,6 +30,22 @@ static float odd_from_long(long value) {
   return value < 0 ? -odd_from_ulong(0 - (ulong)value) : odd_from_ulong(value);
 }
 
+// Times 2^64 and 2^-64, by way of integers where a device might flush a subnormal.
+static float raised_float(float x) {
+  const uint size = as_uint(x) & 0x7FFFFFFF;
+  return size >> 23 != 0 ? x * 0x1p64f : copysign((float)size * 0x1p-85f, as_float(as_uint(x) | 0x3F800000));
+}
+
+static float lowered_float(float x) {
+  if (!(fabs(x) < 0x1p-62f)) return x * 0x1p-64f;
+  return as_float(convert_uint_rte(fabs(x) * 0x1p85f) | (as_uint(x) & 0x80000000));
+}
+
+// Beside 2^-100 or more, a subnormal is less than half of the last place.
+static float sum_float(float a, float b) {
+  return fabs(a) < 0x1p-100f && fabs(b) < 0x1p-100f ? lowered_float(raised_float(a) + raised_float(b)) : a + b;
+}
+
 // SIGNED and UNSIGNED are the integers as wide as REAL.
 #define REAL_FUNCTIONS(REAL, SIGNED, UNSIGNED, FRACTION, BIAS)                                    \
   typedef struct { REAL re, im; } complex_##REAL;                                                 \
@@ -50,7 +66,7 @@ static float odd_from_long(long value) {
                                                                                                   \
   static scaled_##REAL split_##REAL(REAL x) {                                                     \
     const bool tiny = size_##REAL(x) >> FRACTION == 0;                                            \
-    if (tiny) x *= two_to_##REAL(64);                                                             \
+    if (tiny) x = raised_##REAL(x);                                                               \
     const SIGNED field = size_##REAL(x) >> FRACTION;                                              \
     scaled_##REAL parts = {x, 0};                                                                 \
     if (field != 0 && field != 2 * BIAS + 1) {                                                    \
@@ -63,7 +79,9 @@ static float odd_from_long(long value) {
   /* The first half of the scaling is exact, so a subnormal result is rounded once. */            \
   static REAL unsplit_##REAL(scaled_##REAL x) {                                                   \
     const long exponent = clamp(x.exponent, (long)(-BIAS - FRACTION - 2), (long)(BIAS + 49));     \
-    return x.significand * two_to_##REAL(exponent / 2) * two_to_##REAL(exponent - exponent / 2);  \
+    const REAL halfway = x.significand * two_to_##REAL(exponent / 2);                             \
+    const long rest = exponent - exponent / 2;                                                    \
+    return rest < -32 ? lowered_##REAL(halfway * two_to_##REAL(rest + 64)) : halfway * two_to_##REAL(rest); \
   }                                                                                               \
                                                                                                   \
   static scaled_##REAL times_##REAL(scaled_##REAL a, scaled_##REAL b) {                           \
@@ -76,6 +94,9 @@ REAL_FUNCTIONS(float, int, uint, 23, 127)
 
 #ifdef HAS_DOUBLE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+static double raised_double(double x) { return x * 0x1p64; }
+static double lowered_double(double x) { return x * 0x1p-64; }
 
 REAL_FUNCTIONS(double, long, ulong, 52, 1023)
 

@@ -14,7 +14,7 @@ static ulong mark_at(const kernel_arguments* given, global const uchar* marks, l
                                  : ((global const ulong*)marks)[i];
 }
 
-// Clamped, since offsets in a buffer have not been checked.
+// Clamped, since offsets in a buffer may be wrong.
 static long offset_at(const kernel_arguments* given, global const uchar* marks, long k) {
   const ulong bits = mark_at(given, marks, k);
   if (given->mark_special < 0 && bits >> (8 * given->mark_width - 1) != 0) return 0;
@@ -146,4 +146,17 @@ kernel void finish_segment_reductions(PARAMETERS) {
   if (length == 0 || (at.slot >= given.first_block && at.slot < given.first_block + given.blocks)) {
     out[given.out.origin + segment * given.out.stride] = line_result(&given, unpacked(start), in, totals, &at);
   }
+}
+
+// For offsets in a buffer. A work-item takes 1,024.
+kernel void check_offsets(PARAMETERS) {
+  const long first = get_global_id(0) * (long)BLOCK;
+  const ulong sign = given.mark_special < 0 ? 1UL << (8 * given.mark_width - 1) : 0;
+  const long last = given.mark_count - 1;
+  bool rises = true;
+  for (long k = first; k < min(first + BLOCK, last); ++k) {
+    const ulong begin = mark_at(&given, marks, k), end = mark_at(&given, marks, k + 1);
+    rises &= begin <= end && (end & sign) == 0 && (k > 0 || begin == 0) && (k + 1 < last || end == (ulong)given.length);
+  }
+  if (!rises) *starts = 1;
 }

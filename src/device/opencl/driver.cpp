@@ -11,25 +11,31 @@ T ask(const operand& buffer, cl_mem_info what) {
   return cl::query<T>(clGetMemObjectInfo, static_cast<cl_mem>(buffer.memory), what);
 }
 
+bool is_on_device(const operand& line) { return line.place == memory_kind::handle; }
+
 void run_on_opencl(const job& call) {
   const cl::opencl_queue on(call.where.queue);
+  cl::report_faults(on.handle);
   on.keep_order();
   call.segments != nullptr ? run_segments(on, call) : run_lines(on, call);
   UPSWEEP_CL_CALL(clFlush, on.handle);
+  if (!is_on_device(call.out)) cl::report_faults(on.handle);  // it has waited
 }
 
-std::string describe(void* queue) { return cl::opencl_queue(queue).description(); }
+void open(void* queue) try { cl::queue_or_best(queue); } catch (const backend_error& error) {
+  throw unavailable(error.what());
+}
 
-void open(void* queue) {
-  if (queue == nullptr) cl::best_queue();
+std::string describe(void* queue) {
+  open(queue);
+  return cl::opencl_queue(queue).description();
 }
 
 void wait(const char* /*name*/, void* queue) {
-  UPSWEEP_CL_CALL(clFinish,
-                  queue != nullptr ? static_cast<cl_command_queue>(queue) : cl::best_queue());
+  cl_command_queue handle = cl::queue_or_best(queue);
+  UPSWEEP_CL_CALL(clFinish, handle);
+  cl::report_faults(handle);
 }
-
-bool is_on_device(const operand& line) { return line.place == memory_kind::handle; }
 
 // Refuses a buffer of another context, or one that a kernel may not use in this way.
 void check(const char* name, void* queue, const char* argument, const operand& line) {

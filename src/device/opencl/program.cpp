@@ -36,6 +36,7 @@ program_cache& cache() {
 
 owned<cl_program> compile(const opencl_queue& on, const std::string& source,
                           const std::string& options) {
+  const ignored_signals kept;
   const char* text = source.c_str();
   owned<cl_program> made(UPSWEEP_CL_MAKE(clCreateProgramWithSource, on.context, 1, &text, nullptr));
   const cl_int status = clBuildProgram(made.get(), 1, &on.id, options.c_str(), nullptr, nullptr);

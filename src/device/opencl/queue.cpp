@@ -1,9 +1,12 @@
 #include "device/opencl/queue.hpp"
 
+#include <unistd.h>
+
 #include <mutex>
 #include <vector>
 
 #include "device/opencl/limits.hpp"
+#include "upsweep/core/module.hpp"
 
 namespace upsweep::detail::cl {
 namespace {
@@ -58,10 +61,9 @@ std::vector<cl_device_id> usable_devices() {
   return all;
 }
 
-}  // namespace
-
 cl_command_queue best_queue() {
   static const cl_command_queue queue = [] {
+    const ignored_signals kept;
     cl_device_id best = std::ranges::max(usable_devices(), {}, [](cl_device_id id) {
       return std::tuple((ask<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0,
                         ask<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_FALSE,
@@ -77,8 +79,20 @@ cl_command_queue best_queue() {
   return queue;
 }
 
+}  // namespace
+
+cl_command_queue queue_or_best(void* given) {
+  static const pid_t first_user = (keep_loaded(&first_user), getpid());
+  if (getpid() != first_user) {
+    throw unavailable(
+        "upsweep::opencl: a device cannot be used after a fork, once the parent has used it; use "
+        "cpu in the child, or start the child afresh (in Python, with the spawn method)");
+  }
+  return given != nullptr ? static_cast<cl_command_queue>(given) : best_queue();
+}
+
 opencl_queue::opencl_queue(void* given)
-    : handle(given != nullptr ? static_cast<cl_command_queue>(given) : best_queue()),
+    : handle(queue_or_best(given)),
       context(query<cl_context>(clGetCommandQueueInfo, handle, cl_uint{CL_QUEUE_CONTEXT})),
       id(query<cl_device_id>(clGetCommandQueueInfo, handle, cl_uint{CL_QUEUE_DEVICE})),
       out_of_order_((query<cl_command_queue_properties>(clGetCommandQueueInfo, handle,
@@ -122,7 +136,7 @@ std::string opencl_queue::description() const {
          " bytes" + (can.has_double ? "" : "; no double") +
          (can.has_subnormals
               ? ""
-              : "; flushes float subnormals, so sums and products that touch them may differ");
+              : "; flushes float subnormals, so complex products and source texts may differ");
 }
 
 device::owned_buffer opencl_queue::make_buffer(std::int64_t bytes) const {

@@ -22,6 +22,9 @@ class opencl_queue final : public device::queue {
              callback<std::byte*> use) const override;
   void copy_to_front(void* buffer, std::int64_t from, std::int64_t bytes) const override;
 
+  [[nodiscard]] device::owned_buffer make_fault_word() const override;
+  void watch(void* word, late_fault fault, element_type type) const override;
+
   [[nodiscard]] std::shared_ptr<device::program> build(const std::string& for_job,
                                                        device::kernel_family family) const override;
   std::int64_t group_limit(device::program& built, const char* kernel) const override;
@@ -37,6 +40,9 @@ class opencl_queue final : public device::queue {
   bool out_of_order_;
   bool divides_exactly_;
 };
+
+// Throws for the first fault that the queue's finished commands have found, and forgets them all.
+void report_faults(cl_command_queue queue);
 
 void count_program_built();
 

@@ -1,5 +1,8 @@
 #include "device/opencl/runtime.hpp"
 
+#include <csignal>
+#include <utility>
+
 namespace upsweep::detail::cl {
 namespace {
 
@@ -29,6 +32,21 @@ std::string name_of(cl_int status) {
 }
 
 }  // namespace
+
+ignored_signals::ignored_signals() {
+  for (int number = 1; std::cmp_less(number, ignored_.size()); ++number) {
+    struct sigaction now{};
+    ignored_[static_cast<std::size_t>(number)] =
+        sigaction(number, nullptr, &now) == 0 && now.sa_handler == SIG_IGN;
+  }
+  ignored_[SIGFPE] = false;  // PoCL needs its handler, for a kernel that divides by zero
+}
+
+ignored_signals::~ignored_signals() {
+  for (int number = 1; std::cmp_less(number, ignored_.size()); ++number) {
+    if (ignored_[static_cast<std::size_t>(number)]) std::signal(number, SIG_IGN);
+  }
+}
 
 void fail(const std::string& why) { throw backend_error("upsweep::opencl: " + why); }
 

@@ -10,6 +10,7 @@
 #include <CL/cl.h>
 #endif
 
+#include <bitset>
 #include <memory>
 #include <string>
 
@@ -20,8 +21,21 @@ namespace upsweep::detail::cl {
 [[noreturn]] void fail(const std::string& why);
 void check(cl_int status, const char* call);
 
-// Our own, on the best device. It lives as long as the process.
-cl_command_queue best_queue();
+// Null stands for our own, on the best device, which lives as long as the process. Throws in a
+// child of the process that first asked, where a driver would wait for threads that are gone.
+cl_command_queue queue_or_best(void* given);
+
+// Drivers that hold LLVM put its handlers in the place of ignored signals. This undoes that.
+class ignored_signals {
+ public:
+  ignored_signals();
+  ignored_signals(const ignored_signals&) = delete;
+  ignored_signals& operator=(const ignored_signals&) = delete;
+  ~ignored_signals();
+
+ private:
+  std::bitset<32> ignored_;
+};
 
 // Calls the run-time and throws if that fails.
 #define UPSWEEP_CL_CALL(name, ...) ::upsweep::detail::cl::check(name(__VA_ARGS__), #name)
@@ -37,6 +51,7 @@ cl_command_queue best_queue();
 
 struct release {
   void operator()(cl_mem handle) const { clReleaseMemObject(handle); }
+  void operator()(cl_event handle) const { clReleaseEvent(handle); }
   void operator()(cl_kernel handle) const { clReleaseKernel(handle); }
   void operator()(cl_program handle) const { clReleaseProgram(handle); }
   void operator()(cl_context handle) const { clReleaseContext(handle); }

@@ -7,12 +7,6 @@
 
 namespace upsweep::detail {
 
-// What a job calls its accumulator.
-template <class Arithmetic>
-struct combined : std::type_identity<typename Arithmetic::result> {};
-template <class T, class Op>
-struct combined<search_arithmetic<T, Op>> : std::type_identity<T> {};
-
 // `backend<Where>` derives from it, and adds `static placement place(Where)`.
 template <class Where, bool OnDevice>
 struct job_adapter {
@@ -154,6 +148,7 @@ struct job_adapter {
       static_assert(
           is_a<Marks, resident> && number<promoted<typename Marks::value_type>>,
           "upsweep: flags, keys and offsets in a buffer must be plain numbers, and not mapped");
+      check_device_type<typename Marks::value_type>();
       erased.marks = cut.marks;
     }
     call.segments = &erased;

@@ -73,6 +73,7 @@ UPSWEEP_INLINE void erase_into(operand& made, const Sequence& line) {
       made.place = memory_kind::callback, made.memory = const_cast<Sequence*>(&line);
       if constexpr (Written) made.move = &write_elements<Packed, Sequence>;
       if constexpr (!Written) made.move = &read_elements<Packed, Sequence>;
+      if constexpr (!Written && runs_users_code<Sequence>) made.mode = suspended_mode;
     }
   }
 }

@@ -14,6 +14,7 @@ constexpr void check_device_type() {
   static_assert(std::is_trivially_copyable_v<T> && sizeof(T) <= 256,
                 "upsweep: opencl takes trivially copyable values of up to 256 bytes");
   static_assert(!number<T> || listed_number<T>, "upsweep: OpenCL has no number wider than 64 bits");
+  if constexpr (complex_number<T>) check_device_type<typename T::value_type>();
 }
 
 // Whether a kernel knows how to turn one into the other.
@@ -42,13 +43,13 @@ template <class In, class Out, class Arithmetic>
 std::string_view operator_text([[maybe_unused]] const Arithmetic& given) {
   using op = typename Arithmetic::operator_type;
   using result = typename Arithmetic::result;
+  check_device_type<Out>();
   if constexpr (is_search<Arithmetic>) {
     static_assert(number<promoted<In>>,
                   "upsweep: on opencl, argmin and argmax compare numbers; pass mapped(in, "
                   "source_op<Key>{...})");
   } else {
     check_device_type<result>();
-    check_device_type<Out>();
     if constexpr (is_a<op, source_op>) {
       static_assert(std::same_as<op, source_op<result>>,
                     "upsweep: a source_op<T> needs T as the accumulator; name it, as in "

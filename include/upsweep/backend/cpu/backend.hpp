@@ -9,13 +9,16 @@ namespace upsweep {
 
 /// Runs on this machine's cores, with SIMD.
 struct cpu {
-  /// The most threads to use; 0 is all. oneTBB's process-wide limit also applies.
+  /// The most threads to use; 0 is all that UPSWEEP_THREADS and the process's CPU quota allow.
+  /// oneTBB's process-wide limit also applies.
   int threads = 0;
 
   /// What that comes to for a long input, here and now.
   [[nodiscard]] int max_threads() const {
-    return detail::usable_threads(threads, detail::highest<int>);
+    return detail::usable_threads(*this, detail::highest<int>).count;
   }
+
+  operator detail::team() const { return {&detail::own_pool, threads}; }  // NOLINT(*-explicit-*)
 };
 
 /// The instruction set in use, such as "avx2". The environment variable UPSWEEP_ISA forces one;
@@ -34,54 +37,70 @@ concept compiled_arithmetic =
 
 }  // namespace detail
 
+// `cpu` and `openmp` differ only in their team.
 template <>
-struct detail::backend<cpu> {
+struct detail::backend<detail::team> {
   template <class Arithmetic>
   using route = std::conditional_t<compiled_arithmetic<std::remove_cvref_t<Arithmetic>>,
-                                   job_adapter<cpu, false>, generic_backend<cpu>>;
+                                   job_adapter<team, false>, generic_backend>;
 
-  static placement place(cpu where) { return {&cpu_driver, nullptr, where.threads}; }
+  // Compiled kernels change the mode for a chunk at a time.
+  template <class In, class Arithmetic>
+  UPSWEEP_INLINE static decltype(auto) readable(const In& in, const Arithmetic& /*op*/) {
+    if constexpr (compiled_arithmetic<Arithmetic>) {
+      return in;  // NOLINT(bugprone-return-const-ref-from-parameter)
+    } else {
+      return detail::read_as_caller<Arithmetic>(in);
+    }
+  }
 
-  static void check(const char* call, cpu where, const auto&... /*argument*/) {
-    if (where.threads < 0) refuse(call, "cpu.threads is ", where.threads, "; pass 0 for all");
+  static placement place(team where) { return {&cpu_driver, nullptr, where}; }
+
+  static void check(const char* call, team where, const auto&... /*argument*/) {
+    if (where.count < 0)
+      refuse(call, where.pool->place, ".threads is ", where.count, "; pass 0 for all");
   }
 
   template <class In, class Out, class Arithmetic>
-  UPSWEEP_INLINE static void scan(cpu where, const In& in, const Out& out, scan_kind kind,
+  UPSWEEP_INLINE static void scan(team where, const In& in, const Out& out, scan_kind kind,
                                   const Arithmetic& op, carry_for<Arithmetic>& before) {
     if constexpr (compiled_arithmetic<Arithmetic> && is_plain<Arithmetic>) {
       if (in.size > 0 && in.size <= short_line_limit<Arithmetic> && before.position() == 0) {
-        kind == scan_kind::exclusive ? scan_short_line<true>(in, out, op, before)
-                                     : scan_short_line<false>(in, out, op, before);
+        const auto& read = detail::read_as_caller<Arithmetic>(in);
+        kind == scan_kind::exclusive ? scan_short_line<true>(read, out, op, before)
+                                     : scan_short_line<false>(read, out, op, before);
         return detail::store_total(in, out, op, before);
       }
     }
-    route<Arithmetic>::scan(where, in, out, kind, op, before);
+    route<Arithmetic>::scan(where, readable(in, op), out, kind, op, before);
   }
 
-  static auto reduce(cpu where, const auto& in, const auto& op, auto& before) {
-    return route<decltype(op)>::reduce(where, in, op, before);
+  static auto reduce(team where, const auto& in, const auto& op, auto& before) {
+    return route<decltype(op)>::reduce(where, readable(in, op), op, before);
   }
 
-  static void scan_lines(cpu where, const auto& in, const auto& out, const line_batch& batch,
+  static void scan_lines(team where, const auto& in, const auto& out, const line_batch& batch,
                          scan_kind kind, const auto& op, const auto& start) {
-    route<decltype(op)>::scan_lines(where, in, out, batch, kind, op, start);
+    route<decltype(op)>::scan_lines(where, readable(in, op), out, batch, kind, op, start);
   }
 
-  static void reduce_lines(cpu where, const auto& in, const auto& out, const line_batch& batch,
+  static void reduce_lines(team where, const auto& in, const auto& out, const line_batch& batch,
                            const auto& op, const auto& start) {
-    route<decltype(op)>::reduce_lines(where, in, out, batch, op, start);
+    route<decltype(op)>::reduce_lines(where, readable(in, op), out, batch, op, start);
   }
 
-  static void scan_segments(cpu where, const auto& in, const auto& out, const auto& cut,
+  static void scan_segments(team where, const auto& in, const auto& out, const auto& cut,
                             scan_kind kind, const auto& op, const auto& start) {
-    route<decltype(op)>::scan_segments(where, in, out, cut, kind, op, start);
+    route<decltype(op)>::scan_segments(where, readable(in, op), out, cut, kind, op, start);
   }
 
-  static void reduce_segments(cpu where, const auto& in, const auto& out, const auto& offsets,
+  static void reduce_segments(team where, const auto& in, const auto& out, const auto& offsets,
                               const auto& op, const auto& start) {
-    route<decltype(op)>::reduce_segments(where, in, out, offsets, op, start);
+    route<decltype(op)>::reduce_segments(where, readable(in, op), out, offsets, op, start);
   }
 };
+
+template <>
+struct detail::backend<cpu> : backend<team> {};
 
 }  // namespace upsweep

@@ -123,30 +123,30 @@ struct generic_line {
 };
 
 template <class Arithmetic>
-int generic_threads(int requested, std::int64_t count) {
+team generic_threads(team wanted, std::int64_t count) {
   constexpr auto bytes = std::int64_t{sizeof(typename Arithmetic::state)};
-  return bytes > tuning::widest_threaded_state ? 1 : threads_for(requested, count, bytes);
+  return bytes > tuning::widest_threaded_state ? team{} : threads_for(wanted, count, bytes);
 }
 
 template <class In, class Out, class Arithmetic>
-void generic_scan(int requested_threads, const In& in, const Out& out, scan_kind kind,
+void generic_scan(team wanted, const In& in, const Out& out, scan_kind kind,
                   const Arithmetic& arithmetic, carry_for<Arithmetic>& before) {
   using line_type = generic_line<In, Out, Arithmetic>;
   const line_type line{in, out, kind, arithmetic};
-  const int threads = generic_threads<Arithmetic>(requested_threads, in.size);
-  if (threads == 1) return line.scan(0, in.size, before);
+  const team threads = generic_threads<Arithmetic>(wanted, in.size);
+  if (threads.is_alone()) return line.scan(0, in.size, before);
   detail::scan_tiles(threads, line, in.size, line_type::tile_size, before,
                      [&](int /*number*/) { return line; });
 }
 
 template <class In, class Arithmetic>
-void generic_reduce(int requested_threads, const In& in, const Arithmetic& arithmetic,
+void generic_reduce(team wanted, const In& in, const Arithmetic& arithmetic,
                     carry_for<Arithmetic>& before) {
   using line_type = generic_line<In, no_output, Arithmetic>;
   const no_output out;
   const line_type line{in, out, scan_kind::inclusive, arithmetic};
-  const int threads = generic_threads<Arithmetic>(requested_threads, in.size);
-  if (threads == 1) return line.reduce(0, in.size, before);
+  const team threads = generic_threads<Arithmetic>(wanted, in.size);
+  if (threads.is_alone()) return line.reduce(0, in.size, before);
   detail::reduce_tiles(
       threads, [&](int /*number*/) { return line; }, in.size, line_type::tile_size, before);
 }

@@ -115,7 +115,7 @@ class generic_bundle {
 };
 
 template <group_work Work, class In, class Out, class Arithmetic>
-void generic_lines(int requested_threads, const In& in, const Out& out, const line_batch& batch,
+void generic_lines(team wanted, const In& in, const Out& out, const line_batch& batch,
                    scan_kind kind, const Arithmetic& arithmetic,
                    const carry_for<Arithmetic>& start) {
   using bundle = generic_bundle<In, Out, Arithmetic>;
@@ -123,18 +123,18 @@ void generic_lines(int requested_threads, const In& in, const Out& out, const li
   const bool together =
       lies_across(in.stride, across.in_stride) || lies_across(out.stride, across.out_stride);
   const bool one_run = in.size <= (together ? tuning::most_rows_taken_singly : radix);
-  const group_plan plan{
-      .batch = batch,
-      .axis = batch.rank - 1,
-      .width = one_run    ? tuning::short_lines_per_group
-               : together ? std::int64_t{bundle::capacity}
-                          : 1,
-      .least = 1,
-      .length = in.size,
-      .element_bytes = sizeof(typename Arithmetic::state),
-      .threads = generic_threads<Arithmetic>(requested_threads, batch.count() * in.size)};
+  const group_plan plan{.batch = batch,
+                        .axis = batch.rank - 1,
+                        .width = one_run    ? tuning::short_lines_per_group
+                                 : together ? std::int64_t{bundle::capacity}
+                                            : 1,
+                        .least = 1,
+                        .length = in.size,
+                        .element_bytes = sizeof(typename Arithmetic::state),
+                        .threads = generic_threads<Arithmetic>(wanted, batch.count() * in.size)};
   if (!one_run)
-    return detail::run_groups<Work>(plan, bundle(in, out, across, kind, arithmetic, start));
+    return detail::run_groups<Work>(
+        plan, [&] { return bundle(in, out, across, kind, arithmetic, start); });
   share_groups(plan, [&](int /*number*/, std::int64_t first, std::int64_t last) {
     for (std::int64_t index = first; index < last; ++index) {
       const line_group group = plan.group(index);

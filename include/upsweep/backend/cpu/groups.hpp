@@ -8,6 +8,8 @@
 //   group.step()         the fewest rows that are worth a call; it divides any tile
 #pragma once
 
+#include <memory>
+
 #include "upsweep/backend/cpu/tiles.hpp"
 #include "upsweep/core/layout.hpp"
 
@@ -26,7 +28,7 @@ struct group_plan {
   std::int64_t least;
   std::int64_t length;
   std::int64_t element_bytes;
-  int threads;
+  team threads;
 
   [[nodiscard]] const batch_axis& across() const { return batch.axes[axis]; }
   [[nodiscard]] std::int64_t groups_across() const { return (across().extent - least) / width + 1; }
@@ -39,9 +41,9 @@ struct group_plan {
 
   // With too few groups to go round, threads share each one instead.
   [[nodiscard]] bool shares_each_group() const {
-    return groups() < tuning::groups_per_thread * threads && groups() % threads != 0 &&
-           threads_for(threads, length, row_bytes()) >
-               std::min<std::int64_t>(groups(), threads - 1);
+    return groups() < tuning::groups_per_thread * threads.count && groups() % threads.count != 0 &&
+           threads_for(threads, length, row_bytes()).count >
+               std::min<std::int64_t>(groups(), threads.count - 1);
   }
 
   // In the order, it must be a power of 32.
@@ -140,7 +142,8 @@ struct group_worker {
 enum class group_work : std::uint8_t { scan, reduce };
 
 template <group_work Work, class Group>
-void run_shared_groups(const group_plan& plan, std::vector<group_worker<Group>>& workers) {
+[[gnu::noinline]] void run_shared_groups(const group_plan& plan,
+                                         std::vector<group_worker<Group>>& workers) {
   const auto worker = [&](int number) -> auto& {
     return workers[static_cast<std::size_t>(number)];
   };
@@ -155,7 +158,7 @@ void run_shared_groups(const group_plan& plan, std::vector<group_worker<Group>>&
       // A row of totals is large, so rounds are short.
       detail::reduce_tiles(
           plan.threads, [&](int number) -> Group& { return worker(number).group; }, plan.length,
-          plan.tile_rows(), running, 32 * plan.threads);
+          plan.tile_rows(), running, 32 * plan.threads.count);
       first.store(running);
     }
   }
@@ -163,35 +166,50 @@ void run_shared_groups(const group_plan& plan, std::vector<group_worker<Group>>&
 }
 
 template <group_work Work, class Group>
-void run_groups(const group_plan& plan, Group prototype) {
-  const auto run = [&](Group& group, typename Group::carry_type& running, std::int64_t first,
-                       std::int64_t last) {
-    for (std::int64_t index = first; index < last; ++index) {
-      group.rebase(plan.group(index));
-      group.restart(running);
-      if constexpr (Work == group_work::scan) {
-        group.scan(0, plan.length, running);
-      } else {
-        group.reduce(0, plan.length, running);
-        group.store(running);
-      }
+void run_some_groups(const group_plan& plan, Group& group, typename Group::carry_type& running,
+                     std::int64_t first, std::int64_t last) {
+  for (std::int64_t index = first; index < last; ++index) {
+    group.rebase(plan.group(index));
+    group.restart(running);
+    if constexpr (Work == group_work::scan) {
+      group.scan(0, plan.length, running);
+    } else {
+      group.reduce(0, plan.length, running);
+      group.store(running);
     }
-    group.flush();
-  };
-  typename Group::carry_type widest;
-  prototype.rebase({{}, std::min(plan.across().extent, plan.width + plan.least - 1)});
-  prototype.restart(widest);
-  if (plan.threads == 1) return run(prototype, widest, 0, plan.groups());
-
-  std::vector<group_worker<Group>> workers(static_cast<std::size_t>(plan.threads),
-                                           {prototype, plan.tile_rows(), widest});
-  if (plan.shares_each_group()) {
-    for (auto& each : workers) each.total = widest;
-    return detail::run_shared_groups<Work>(plan, workers);
   }
+  group.flush();
+}
+
+// Gives a carry all the room that any group will need.
+template <class Group>
+void make_room(const group_plan& plan, Group& group, typename Group::carry_type& running) {
+  group.rebase({{}, std::min(plan.across().extent, plan.width + plan.least - 1)});
+  group.restart(running);
+}
+
+template <group_work Work, class MakeGroup>
+[[gnu::noinline]] void run_groups_alone(const group_plan& plan, const MakeGroup& make_group) {
+  auto group = make_group();
+  typename decltype(group)::carry_type running;
+  detail::make_room(plan, group, running);
+  detail::run_some_groups<Work>(plan, group, running, 0, plan.groups());
+}
+
+// A group and its carries take tens of kilobytes, so they are made where they stay, and the stack
+// holds one at most.
+template <group_work Work, class MakeGroup>
+void run_groups(const group_plan& plan, const MakeGroup& make_group) {
+  if (plan.threads.is_alone()) return detail::run_groups_alone<Work>(plan, make_group);
+  using worker_type = group_worker<decltype(make_group())>;
+  const std::unique_ptr<worker_type> prototype(new worker_type{make_group(), plan.tile_rows()});
+  detail::make_room(plan, prototype->group, prototype->before);
+  if (plan.shares_each_group()) prototype->total = prototype->before;
+  std::vector<worker_type> workers(static_cast<std::size_t>(plan.threads.count), *prototype);
+  if (plan.shares_each_group()) return detail::run_shared_groups<Work>(plan, workers);
   share_groups(plan, [&](int number, std::int64_t first, std::int64_t last) {
-    auto& worker = workers[static_cast<std::size_t>(number)];
-    run(worker.group, worker.before, first, last);
+    worker_type& worker = workers[static_cast<std::size_t>(number)];
+    detail::run_some_groups<Work>(plan, worker.group, worker.before, first, last);
   });
 }
 

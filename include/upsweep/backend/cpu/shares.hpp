@@ -41,14 +41,14 @@ struct start_bits {
 // Threads take tiles of elements, so the work is even however the segments fall. Each calls
 // whole(bits, begin, end) for the segments that lie wholly in its tile. Then one(begin, end,
 // threads) takes each of the others: on a thread of its own, or on all if it is very long.
-void share_segments(int threads, std::int64_t count, start_marker mark,
+void share_segments(team threads, std::int64_t count, start_marker mark,
                     callback<const start_bits&, std::int64_t, std::int64_t> whole,
-                    callback<std::int64_t, std::int64_t, int> one);
+                    callback<std::int64_t, std::int64_t, team> one);
 
 // For work on every segment, empty ones too. Calls visit(first, last, threads) for ranges of
 // segments that cost alike, or for one that is very long. offset_at(k, offset) gives an offset.
-void share_offsets(int threads, std::int64_t segments,
+void share_offsets(team threads, std::int64_t segments,
                    callback<std::int64_t, std::int64_t&> offset_at,
-                   callback<std::int64_t, std::int64_t, int> visit);
+                   callback<std::int64_t, std::int64_t, team> visit);
 
 }  // namespace upsweep::detail

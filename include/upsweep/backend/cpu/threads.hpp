@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "upsweep/core/callback.hpp"
+#include "upsweep/core/team.hpp"
 #include "upsweep/core/tuning.hpp"
 
 namespace upsweep::detail {
@@ -24,17 +24,22 @@ class tile_relay {
   ~tile_relay() = default;
 };
 
-// How many threads a call may use: at most `requested` (0: any number) and at most `useful`.
-int usable_threads(int requested, std::int64_t useful);
+extern const thread_pool own_pool;  // oneTBB's threads
 
-// Calls worker(relay, number) for each number below `threads`, in parallel where threads are
-// free. Rethrows the first exception once every worker has returned.
-void run_workers(int threads, std::int64_t tiles, callback<tile_relay&, int> worker);
+// The most threads that a default may be: UPSWEEP_THREADS, and the process's CPU quota.
+int default_thread_cap();
 
-inline int threads_for(int requested, std::int64_t count, std::int64_t element_bytes) {
+// The threads that a call gets: no more than `wanted`, nor than are `useful`.
+team usable_threads(team wanted, std::int64_t useful);
+
+// Calls worker(relay, number) for each number below the count, in parallel where threads are free.
+// Rethrows the first exception once every worker has returned.
+void run_workers(team threads, std::int64_t tiles, callback<tile_relay&, int> worker);
+
+inline team threads_for(team wanted, std::int64_t count, std::int64_t element_bytes) {
   constexpr std::int64_t least_shared = 2 * tuning::bytes_per_thread;
-  if (requested == 1 || std::min(count, least_shared) * element_bytes < least_shared) return 1;
-  return usable_threads(requested, count / ((tuning::bytes_per_thread - 1) / element_bytes + 1));
+  if (wanted.is_alone() || std::min(count, least_shared) * element_bytes < least_shared) return {};
+  return usable_threads(wanted, count / ((tuning::bytes_per_thread - 1) / element_bytes + 1));
 }
 
 }  // namespace upsweep::detail

@@ -35,8 +35,8 @@ struct tiling {
 // take the first elements of tiles; `held` is no_tile at first. A worker whose carries allocate
 // has `before` as a member, made before any output is written.
 template <class Line, class Carry, class MakeWorker>
-void scan_tiles(int threads, Line& line, std::int64_t count, std::int64_t tile_size, Carry& running,
-                const MakeWorker& make_worker) {
+void scan_tiles(team threads, Line& line, std::int64_t count, std::int64_t tile_size,
+                Carry& running, const MakeWorker& make_worker) {
   const tiling cut(count, tile_size, running);
   line.scan(0, cut.head, running);
   run_workers(threads, cut.tiles, [&](tile_relay& relay, int number) {
@@ -67,7 +67,7 @@ void scan_tiles(int threads, Line& line, std::int64_t count, std::int64_t tile_s
 // Threads total tiles and the caller folds the totals, in rounds so that scratch stays bounded.
 // `line_for(number)` is the line that a thread may use.
 template <class LineFor, class Carry>
-void reduce_tiles(int threads, const LineFor& line_for, std::int64_t count, std::int64_t tile_size,
+void reduce_tiles(team threads, const LineFor& line_for, std::int64_t count, std::int64_t tile_size,
                   Carry& running,
                   std::int64_t round = tuning::round_of_totals_bytes /
                                            sizeof(std::optional<typename Carry::state>) +

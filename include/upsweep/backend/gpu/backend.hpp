@@ -13,6 +13,9 @@ namespace upsweep {
 /// stream alone; all others return at once and can be captured in a graph.
 struct gpu {
   detail::platform::stream stream = nullptr;
+
+  /// Waits for the stream, and throws if a call on it met offsets that were wrong or did not fit.
+  void wait() const;
 };
 
 namespace detail {
@@ -23,8 +26,7 @@ struct gpu_backend {
   static constexpr bool on_device = true;
 
   template <class Sequence>
-  static void check(const char* call, [[maybe_unused]] gpu where, const char* name,
-                    const Sequence& sequence) {
+  static void check(const char* call, gpu where, const char* name, const Sequence& sequence) {
     if constexpr (is_a<Sequence, transformed>) {
       static_assert(!platform::returns_unknown_type<decltype(sequence.function)>,
                     "upsweep: give a __device__ lambda in mapped a trailing return type: -> T");
@@ -34,6 +36,7 @@ struct gpu_backend {
       static_assert(is_a<Sequence, strided> || is_a<Sequence, flattened>,
                     "upsweep: gpu takes contiguous ranges, views and thrust::device_vector");
       check_value_type<typename Sequence::value_type>();
+      simt::fault_words::all().report(where.stream);
       if (sequence.size == 0) return;
       if (sequence.size > longest) {
         refuse(call, name, " has ", sequence.size, " elements; gpu takes at most ", longest);
@@ -50,6 +53,14 @@ struct gpu_backend {
   static void scan(gpu where, const In& in, const Out& out, scan_kind kind,
                    const Arithmetic& arithmetic, const carry_for<Arithmetic>& before) {
     simt::launch_scan<TileBytes>(where.stream, pass_of(in, out, arithmetic, before, kind));
+  }
+
+  template <class In, class Out>
+  static void check_positions(gpu where, const In& in, const Out& out, position_range range) {
+    const bool in_place = static_cast<const void*>(simt::root_of(in).data) == out.data;
+    simt::launch_position_check(where.stream, simt::typed_positions<In, Out>{in, out}, in.size,
+                                range, type_of<typename In::value_type>,
+                                in_place ? type_of<typename Out::value_type>.width : 0);
   }
 
   template <class In, class Out, class Arithmetic>
@@ -73,6 +84,7 @@ struct gpu_backend {
     platform::copy_to_host_and_wait(where.stream, &on_the_host, on_the_device.as<result>(),
                                     sizeof(result));
     on_the_device.release();
+    simt::fault_words::all().report(where.stream);
     return result(on_the_host[0]);
   }
 
@@ -110,6 +122,7 @@ struct gpu_backend {
     if (platform::is_capturing(where.stream))
       refuse(call, "this call must wait for its stream, so a graph cannot capture it");
     platform::wait(where.stream);
+    simt::fault_words::all().report(where.stream);
   }
 
   template <class In, class Result, class Arithmetic>
@@ -180,4 +193,7 @@ template <>
 struct backend<gpu> : gpu_backend<platform::tile_bytes> {};
 
 }  // namespace detail
+
+inline void gpu::wait() const { detail::backend<gpu>::wait("gpu::wait", *this); }
+
 }  // namespace upsweep

@@ -2,8 +2,7 @@
 // that starts a segment, and the last head of each tile.
 #pragma once
 
-#include "upsweep/backend/gpu/grid.hpp"
-#include "upsweep/backend/gpu/pass.hpp"
+#include "upsweep/backend/gpu/faults.hpp"
 
 namespace upsweep::detail::simt {
 
@@ -75,7 +74,7 @@ struct mark_elements_kernel {
   }
 };
 
-// Offsets that nobody has checked, held inside the array.
+// Offsets that may be wrong, held inside the array.
 template <class Offsets>
 struct clamped_offsets {
   Offsets given;
@@ -88,6 +87,15 @@ struct clamped_offsets {
     const auto offset = simt::element_at(given, k);
     const std::uint64_t place = offset > 0 ? static_cast<std::uint64_t>(offset) : 0;
     return place < static_cast<std::uint64_t>(length) ? static_cast<std::int64_t>(place) : length;
+  }
+
+  // Whether offset `k`, or the next if it is the last, breaks the rise from 0 to `length`.
+  [[nodiscard]] UPSWEEP_DEVICE bool is_wrong(std::int64_t k) const {
+    if (k >= segments()) return false;
+    const auto begin = static_cast<std::uint64_t>(simt::element_at(given, k));
+    const auto end = static_cast<std::uint64_t>(simt::element_at(given, k + 1));
+    return begin > end || (k == 0 && begin != 0) ||
+           (k + 1 == segments() && end != static_cast<std::uint64_t>(length));
   }
 
   // The segment that holds `position`, which is `k` or a later one. It gallops, so a near one costs
@@ -124,6 +132,7 @@ struct mark_offsets_kernel {
   clamped_offsets<Offsets> offsets;
   head_table<TileSize> heads;
   Setup setup;
+  fault_signal fault;
 
   UPSWEEP_DEVICE void operator()(shared_memory& /*unused*/) const {
     const std::int64_t first = platform::block_index() * size + platform::thread_index();
@@ -137,6 +146,7 @@ struct mark_offsets_kernel {
     UPSWEEP_UNROLL(batch)
     for (int k = 0; k < batch; ++k) {
       mark(begins[k], ends[k]);
+      if (offsets.is_wrong(first + k * threads)) fault.raise();
       if constexpr (reduces) {
         const std::int64_t segment = first + k * threads;
         if (segment < setup.out.size && begins[k] >= ends[k])

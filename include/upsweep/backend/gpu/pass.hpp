@@ -61,6 +61,7 @@ UPSWEEP_DEVICE void require_device_operator([[maybe_unused]] Op&& op, [[maybe_un
   } else if constexpr (number<promoted<T>> || complex_number<T>) {
   } else if constexpr (extremum_operator<op_type>) {
     (void)(x < x);
+    if constexpr (compares_whole<T>) (void)(x == x);
   } else if constexpr (std::same_as<op_type, plus>) {
     (void)(x + x);
   } else if constexpr (std::same_as<op_type, multiplies>) {

@@ -280,7 +280,9 @@ void mark_offsets(platform::stream on, const clamped_offsets<Offsets>& offsets,
   const std::int64_t blocks =
       std::max(divided_up(offsets.segments(), kernel::size), divided_up(tiles, kernel::threads));
   check_grid(blocks, kernel::threads, offsets.segments(), " segments");
-  platform::launch(on, blocks, kernel{offsets, heads, setup});
+  platform::launch(
+      on, blocks,
+      kernel{offsets, heads, setup, fault_words::all().signal(on, late_fault::segment_offsets)});
 }
 
 template <int TileBytes, class Pass, marked_by Kind, class Marks>

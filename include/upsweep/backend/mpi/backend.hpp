@@ -6,6 +6,7 @@
 #include "upsweep/backend/mpi/exchange.hpp"
 #include "upsweep/backend/mpi/ranks.hpp"
 #include "upsweep/backend/serial/backend.hpp"
+#include "upsweep/core/positions.hpp"
 
 namespace upsweep {
 
@@ -108,9 +109,19 @@ struct detail::backend<distributed<Local>> {
   static void scan(const char* call, const distributed<Local>& where, scan_kind kind, bool reverse,
                    const Arithmetic& op, const Prepare& prepare) {
     mpi::share<Local, Arithmetic, decltype(prepare())> me(call, where, reverse, false, op, prepare);
+    const auto& mine = *me.mine;  // every rank has one, since they have agreed
+    const bool makes_offsets = mine.out.size > mine.in.size;
+    if (makes_offsets) {
+      me.all.attempt([&] {
+        detail::check_before_offsets(call, where.local, mine.in, mine.out, op,
+                                     me.carry_after(me.summaries->earlier, op));
+      });
+      me.all.agree();
+    }
     me.all.attempt([&] {
       auto before = me.carry_after(me.summaries->earlier, op);
-      me.piece->scan(me.mine->out, kind, before);
+      me.piece->scan(mine.out, kind, before);
+      if (makes_offsets) detail::check_after_offsets(where.local, mine.in, mine.out, op);
       detail::wait_for(call, where.local);
     });
     me.all.agree();

@@ -51,10 +51,13 @@ inline MPI_Comm duplicate_of(MPI_Comm comm) {
 
 inline MPI_Comm checked_communicator(const char* call, MPI_Comm comm) {
   int is_so = 0;
-  MPI_Initialized(&is_so);
-  if (is_so == 0) refuse(call, "MPI is not initialised; call MPI_Init first");
-  MPI_Finalized(&is_so);
-  if (is_so != 0) refuse(call, "MPI is already finalised");
+  // A session's communicators need no MPI_Init, and outlive MPI_Finalize.
+  if (MPI_VERSION < 4 || comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF) {
+    MPI_Initialized(&is_so);
+    if (is_so == 0) refuse(call, "MPI is not initialised; call MPI_Init first");
+    MPI_Finalized(&is_so);
+    if (is_so != 0) refuse(call, "MPI is already finalised");
+  }
   if (comm == MPI_COMM_NULL) refuse(call, "distributed.comm is MPI_COMM_NULL");
   UPSWEEP_MPI_CALL(MPI_Comm_test_inter, comm, &is_so);
   if (is_so != 0) refuse(call, "distributed.comm is an intercommunicator; merge it first");

@@ -20,6 +20,9 @@ struct opencl {
   /// The device, its limits, and where its results may differ.
   [[nodiscard]] std::string description() const { return detail::opencl_driver.describe(queue); }
 
+  /// Waits for the queue, and throws if a call on it met offsets that were wrong or did not fit.
+  void wait() const { detail::opencl_driver.wait("opencl::wait", queue); }
+
   /// Kernels are built once for each context, and keep it alive. This drops those of the queue's.
   void release_kernels() const;
 };

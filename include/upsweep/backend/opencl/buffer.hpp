@@ -50,8 +50,12 @@ class buffer {
 
   buffer(const view<const T>& shape, cl_mem memory, std::int64_t offset)
       : array_(detail::layout_of(shape, detail::as_sequence<false>(shape))),
-        first_line_{{detail::type_of<std::remove_cv_t<T>>, detail::memory_kind::handle, memory,
-                     offset, detail::as_sequence<false>(shape).size,
+        first_line_{{detail::type_of<std::remove_cv_t<T>>,
+                     detail::memory_kind::handle,
+                     {},
+                     memory,
+                     offset,
+                     detail::as_sequence<false>(shape).size,
                      detail::as_sequence<false>(shape).stride}} {
     first_line_.buffer = detail::find_opencl_buffer(first_line_, array_);
   }

@@ -18,8 +18,9 @@ struct detail::backend<serial> {
     const auto write = [&](std::int64_t i) {
       out[i] = detail::convert<typename Out::value_type>(result_so_far(before, arithmetic));
     };
+    const auto& read = detail::read_as_caller<Arithmetic>(in);
     for (std::int64_t i = 0; i < in.size; ++i) {
-      auto element = arithmetic.lift(in[i], i);  // read first: out[i] may be in[i]
+      auto element = arithmetic.lift(read[i], i);  // read first: out[i] may be in[i]
       if (kind == scan_kind::exclusive) write(i);
       before.append(std::move(element), 1, arithmetic);
       if (kind == scan_kind::inclusive) write(i);
@@ -30,8 +31,9 @@ struct detail::backend<serial> {
   template <class In, class Arithmetic>
   static auto reduce(serial /*where*/, const In& in, const Arithmetic& arithmetic,
                      carry_for<Arithmetic>& before) {
+    const auto& read = detail::read_as_caller<Arithmetic>(in);
     for (std::int64_t i = 0; i < in.size; ++i) {
-      before.append(arithmetic.lift(in[i], i), 1, arithmetic);
+      before.append(arithmetic.lift(read[i], i), 1, arithmetic);
     }
     return result_so_far(before, arithmetic);
   }

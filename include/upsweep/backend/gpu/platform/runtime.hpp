@@ -141,6 +141,18 @@ inline void release(stream on, void* memory) {
   UPSWEEP_GPU_CALL(FreeAsync, memory, on);
 }
 
+// Words that every device can write. They last as long as the process.
+inline std::uint64_t* allocate_on_host(std::size_t words) {
+  const relaxed_capture relaxed;
+  void* memory = nullptr;
+#ifdef __HIP__
+  UPSWEEP_GPU_CALL(HostMalloc, &memory, words * 8, hipHostMallocPortable | hipHostMallocMapped);
+#else
+  UPSWEEP_GPU_CALL(HostAlloc, &memory, words * 8, cudaHostAllocPortable | cudaHostAllocMapped);
+#endif
+  return static_cast<std::uint64_t*>(memory);
+}
+
 inline void fill_with_zeros(stream on, void* memory, std::size_t bytes) {
   UPSWEEP_GPU_CALL(MemsetAsync, memory, 0, bytes, on);
 }

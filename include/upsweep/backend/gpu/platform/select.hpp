@@ -5,8 +5,8 @@
 //                   length that runs the operator), thread_index, block_index, barrier, pause,
 //                   take_ticket, store_word, load_word, set_bits, raise_to, lowest_bit, highest_bit
 //   on the host     stream, tile_bytes, most_blocks, returns_unknown_type, reaches, is_capturing,
-//                   allocate, release, fill_with_zeros, launch, wait, copy_to_host_and_wait,
-//                   copy_to_device_and_wait
+//                   allocate, allocate_on_host, release, fill_with_zeros, launch, wait,
+//                   copy_to_host_and_wait, copy_to_device_and_wait
 #pragma once
 
 #if defined(UPSWEEP_GPU_PLATFORM_HEADER)

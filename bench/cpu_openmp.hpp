@@ -1,0 +1,9 @@
+#pragma once
+
+#include "bench/race.hpp"
+
+namespace bench {
+
+void openmp(scorecard& card);
+
+}  // namespace bench
