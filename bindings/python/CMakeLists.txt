@@ -3,7 +3,8 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(upsweep_python NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE src/module.cpp)
+nanobind_add_module(upsweep_python NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE FREE_THREADED
+  src/module.cpp)
 target_link_libraries(upsweep_python PRIVATE upsweep_c_objects Python::NumPy)
 target_compile_features(upsweep_python PRIVATE cxx_std_20)
 target_compile_definitions(upsweep_python PRIVATE
@@ -12,8 +13,12 @@ target_compile_definitions(upsweep_python PRIVATE
 upsweep_warnings(upsweep_python)
 
 # Short calls never enter nanobind's library, so it is built for a short compile.
-set_target_properties(nanobind-static PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_compile_options(nanobind-static PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+set(nanobind_library nanobind-static)
+if(TARGET nanobind-static-ft)
+  set(nanobind_library nanobind-static-ft)
+endif()
+set_target_properties(${nanobind_library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(${nanobind_library} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 # Another copy of Upsweep in the process must not be mixed with this one.
 if(NOT APPLE)

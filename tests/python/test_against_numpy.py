@@ -90,7 +90,6 @@ def test_out_of_any_type_and_layout(name, a, data):
         ([1, -1], "int8", "bool"),
         ([True, True], "bool", "bool"),
         ([0.6, 0.6, 0.6], "float64", "int64"),
-        ([2**24 + 1, 1], "int32", "float32"),
         ([2**62, 2**62], "int64", "float64"),
         ([1, 2**-30, -1], "float64", "float32"),
         ([1, 2**-30, -1], "float32", "float64"),

@@ -1,5 +1,7 @@
 """Against PyTorch's CPU build."""
 
+import warnings
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -151,3 +153,14 @@ def test_refusals():
     ]:
         with pytest.raises(TypeError, match=words):
             upsweep.cumsum(a, out=out)
+
+
+def test_a_compiled_function_may_call_it():
+    def doubled_sums(x):
+        return upsweep.cumsum(x + x, 0) * 1
+
+    compiled = torch.compile(doubled_sums, backend="aot_eager")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of the break in the graph
+        for length in (3, 4):
+            assert compiled(torch.ones(length)).tolist() == [2, 4, 6, 8][:length]

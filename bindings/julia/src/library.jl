@@ -80,7 +80,15 @@ function check(status::Int32)
     throw(status == 1 ? ArgumentError(message) : BackendError(message))
 end
 
-submit(call::CCall) = check(ccall(library_function(:upsweep_run), Int32, (Ref{CCall},), call))
+# The library never calls back into Julia, so other threads may collect garbage while it runs.
+function submit(call::CCall)
+    run = library_function(:upsweep_run)
+    @static if VERSION >= v"1.12"
+        check(@ccall gc_safe=true $run(call::Ref{CCall})::Int32)
+    else
+        check(@ccall $run(call::Ref{CCall})::Int32)
+    end
+end
 
 """
     Upsweep.describe(backend)

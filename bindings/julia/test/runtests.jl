@@ -39,6 +39,24 @@ end
     include("bits.jl")
     include("bad_input.jl")
 
+    @testset "a long call lets other threads collect garbage" begin
+        script = """
+            import Upsweep
+            A = ones(Int8, 2^28)
+            Upsweep.sum(A[1:2]; backend=:serial)
+            GC.gc()
+            started = Threads.Atomic{Bool}(false)
+            call = Threads.@spawn (started[] = true; Upsweep.sum(A; backend=:serial))
+            while !started[] yield() end
+            sleep(0.1)
+            GC.gc(false)
+            Libc.systemsleep(0.02)
+            print(istaskdone(call))
+            """
+        command = `$(Base.julia_cmd()) --project=$(Base.active_project()) -t 1,1 -e $script`
+        @test read(command, String) == "false" skip = VERSION < v"1.12"
+    end
+
     @testset "the manual's samples" begin
         manual = read(joinpath(@__DIR__, "..", "..", "..", "docs", "julia.md"), String)
         samples = [found[1] for found in eachmatch(r"```julia\n(.*?)```"s, manual)]

@@ -112,6 +112,16 @@ class attempt {
     return reinterpret_cast<PyArrayObject*>(array.ptr());
   }
 
+  // Anything else may have a mask or a unit, which NumPy would drop.
+  static bool are_plain_numbers(PyObject* tuple) {
+    for (Py_ssize_t k = 0; k < PyTuple_GET_SIZE(tuple); ++k) {
+      PyObject* const item = PyTuple_GET_ITEM(tuple, k);
+      if (!PyLong_CheckExact(item) && !PyFloat_CheckExact(item) && !PyBool_Check(item))
+        return false;
+    }
+    return true;
+  }
+
   static bool read_flag(PyObject* value, bool& flag) {
     flag = value == Py_True;
     return flag || value == nullptr || value == Py_False;
@@ -148,7 +158,9 @@ class attempt {
     if (PyArray_CheckExact(given_.a)) {
       input_ = nb::borrow(given_.a);
     } else if (PyList_CheckExact(given_.a) || PyTuple_CheckExact(given_.a)) {
-      input_ = nb::steal(PyArray_FROM_O(given_.a));
+      const nb::object items = nb::steal(PySequence_Tuple(given_.a));
+      if (items.is_valid() && are_plain_numbers(items.ptr()))
+        input_ = nb::steal(PyArray_FROM_O(items.ptr()));
     }
     if (!input_.is_valid()) return false;
     const bool flattens = call_.algorithm < UPSWEEP_OFFSETS && given_.axis == nullptr;

@@ -27,6 +27,9 @@ def default_result(op: Op, source: str) -> str:
 
 def working_type(op: Op, source: str, out: str) -> str:
     """The type to combine in, for a call with `out` and no `dtype`."""
+    if ("float" in source) != ("float" in out):
+        # The rule of every language. NumPy would go on to a float that holds the integers.
+        return accumulator(source if "float" in source else out)
     common = np.promote_types(accumulator(source), accumulator(out)).name
     if is_integer(source) and is_integer(out) and not is_integer(common):
         # NumPy takes uint64 with a signed type to float64, which loses digits for nothing.

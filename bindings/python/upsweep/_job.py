@@ -8,7 +8,7 @@ from typing import SupportsFloat
 import numpy as np
 
 from upsweep import _dtypes, _native
-from upsweep._libraries import Array, Library, Shape, check_plain_value
+from upsweep._libraries import Array, Library, Shape, plain_number
 from upsweep._native import Algorithm, Backend, Lines, Op, Type
 
 _MOST_THREADS = 2**31 - 1
@@ -127,9 +127,8 @@ class Job:
             raise ValueError(f"threads is {threads}; it must be positive, or 0 for all")
         initial = None
         if self.initial is not None:
-            check_plain_value(self.initial)
             initial = np.empty((), self._accumulator)
-            initial[()] = self.initial
+            initial[()] = plain_number(self.initial, "initial")
         lend = self.library.lend
         _native.run(
             algorithm=self.algorithm,

@@ -16,6 +16,20 @@ threads: the most threads to use; 0 is all. The result does not depend on it.
 backend: "cpu", "serial", "opencl" or "gpu". By default, "gpu" for CUDA arrays, else "cpu"."""
 
 
+def _untraced(general: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """Keeps torch.compile out, which would follow the call into tensors that have no memory."""
+    hidden: list[Callable[Parameters, Result]] = []
+
+    def call(*values: Parameters.args, **keywords: Parameters.kwargs) -> Result:
+        if not hidden:
+            if "torch._dynamo" not in sys.modules:
+                return general(*values, **keywords)
+            hidden.append(sys.modules["torch"].compiler.disable(general))
+        return hidden[0](*values, **keywords)
+
+    return call
+
+
 def publish(
     general: Callable[Parameters, Result],
     name: str,
@@ -27,7 +41,7 @@ def publish(
     parameters = inspect.signature(general).parameters
     bare = inspect.Signature([p.replace(annotation=p.empty) for p in parameters.values()])
     return _native.shortcut(
-        general,
+        _untraced(general),
         sys.modules["upsweep"],
         name,
         # This is where `inspect` looks for a built-in function's signature.

@@ -19,7 +19,7 @@ def _cut_into_segments(job: Job, choices: dict[Lines, Input | None]) -> None:
     if len(given) > 1:
         raise ValueError(f"{given[0].name} and {given[1].name} cannot both be given")
     job.lines = given[0]
-    library, marks = job.marks = adopt_marks(choices[job.lines], job.library)
+    library, marks = job.marks = adopt_marks(choices[job.lines], job.lines.name, job.library)
     if job.reverse:
         raise ValueError(f"reverse cannot be combined with {job.lines.name}")
     if job.source.ndim != 1 or marks.ndim != 1:
@@ -83,7 +83,7 @@ def offsets() -> Offsets:
         threads: int = 0,
         backend: BackendName | None = None,
     ) -> Array:
-        library, source = adopt(counts)
+        library, source = adopt(counts, "counts")
         if source.ndim != 1:
             raise ValueError(f"counts has shape {tuple(source.shape)}, not one dimension")
         job = Job(library, Algorithm.offsets, Op.plus, source, Lines.along_last, threads, backend)
