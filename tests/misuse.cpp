@@ -24,6 +24,11 @@ int main() {
   exclusive_scan(cpu{}, ints, ints, 0);
 #elif defined(NARROW_PARAMETER)           // narrower than the accumulator
   (void)reduce(cpu{}, ints, [](long long a, int b) { return a + b; }, 0LL);
+#elif defined(NARROW_BY_REFERENCE)        // narrower than the accumulator
+  const auto fold = [](long long a, int b) { return a + b; };
+  (void)reduce(cpu{}, ints, std::ref(fold), 0LL);
+#elif defined(OFFSETS_THAT_SATURATE)      // take integer counts
+  offsets<double>(cpu{}, floats, ints);
 #elif defined(NARROW_RESULT)              // narrower than the accumulator
   inclusive_scan(cpu{}, ints, ints, [](int a, int b) { return static_cast<short>(a + b); });
 #elif defined(LONG_COMPLEX_ON_OPENCL)     // wider than 64 bits

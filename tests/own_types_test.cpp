@@ -6,6 +6,7 @@
 #include <complex>
 #include <limits>
 #include <upsweep/upsweep.hpp>
+#include <variant>
 #include <vector>
 
 namespace {
@@ -61,6 +62,31 @@ TEST(OwnTypes, ANaNInsideWinsOnAnyThreads) {
   const std::vector<std::pair<only_ordered, int>> pairs{{{1}, 0}, {{3}, 0}, {{2}, 0}};
   EXPECT_EQ(argmax(serial{}, pairs).index, 1);
   EXPECT_EQ(argmin(serial{}, std::vector<std::vector<only_ordered>>{{{2}}, {{1}}}).index, 1);
+}
+
+struct roughly {
+  double value;
+
+  bool operator<(const roughly& other) const { return value < other.value; }
+  bool operator==(const roughly& other) const { return std::abs(value - other.value) < 1e-9; }
+};
+
+TEST(OwnTypes, WhatIsOrderedIsNoNaN) {
+  EXPECT_EQ(argmin(serial{}, std::vector<roughly>{{3}, {HUGE_VAL}, {1}}).index, 2);
+  EXPECT_EQ(argmax(serial{}, std::vector<std::variant<only_ordered, int>>{1, 2}).index, 1);
+  using maybe = std::optional<std::pair<only_ordered, int>>;
+  EXPECT_EQ(argmax(serial{}, std::vector<maybe>{{}, {{{1}, 1}}}).index, 1);
+}
+
+TEST(OwnTypes, KeysAreMappedInTheCallersMode) {
+  std::vector<float> ones(2, 1);
+  const auto rounded = mapped(std::array{0.25, 0.75},
+                              [](double x) { return detail::opaque(detail::opaque(x) + 0x1p52); });
+  std::fesetround(FE_UPWARD);
+  inclusive_scan(cpu{}, ones, ones, by_keys(rounded));
+  inclusive_scan(serial{}, ones, ones, by_keys(rounded));
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(ones[1], 3);
 }
 
 TEST(OwnTypes, ComplexNumbersTakeTheWidestParts) {

@@ -21,8 +21,8 @@ string kernel_name(element_type type) {
 }
 
 // As `convert` does it, for numbers. `x` must be cheap to repeat.
-string converted(element_type to, element_type from,
-                 const string& x) {  // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion)
+string converted(element_type to, element_type from, const string& x) {
   if (to == from) return x;
   if (from.is_half()) return converted(to, type_of<float>, "from_" + name_of(from) + "(" + x + ")");
   const string cast = "(" + part_name(to) + ")";

@@ -62,6 +62,10 @@ void choose_arithmetic(job& call, const job_options& options) {
              name_of(call.out.type), "; to allow it, name the accumulator");
     }
   }
+  if (options.with_total && (accumulator.is_integer() || call.out.type.is_integer()) &&
+      !(accumulator.is_integer() && call.in.type.is_integer() && call.out.type.is_integer()))
+    refuse(name,
+           "integer offsets take integer counts, accumulator and output; convert the counts first");
   const operator_facts& op = entry(listed_facts, call.op);
   if (accumulator.is_real() && !op.takes_reals)
     refuse(name, op.name, " needs an integer accumulator, not ", name_of(accumulator));

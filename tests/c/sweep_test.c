@@ -159,6 +159,8 @@ static int choose_types(trial* t, upsweep_type* in, upsweep_type* out) {
   } else if (is_real(t->accumulator) && !is_real(*out)) {
     return 0;
   }
+  if (is_sum && (is_real(t->accumulator) != is_real(*out) || is_real(*in) > is_real(*out)))
+    return 0;
   if (call->init != NULL && !is_real(call->init_type) && !is_real(t->accumulator) &&
       !holds(t->accumulator, t->init))
     return 0;

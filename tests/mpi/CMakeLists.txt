@@ -17,6 +17,11 @@ foreach(line IN LISTS misuses)
     ENVIRONMENT_MODIFICATION "CPATH=path_list_prepend:${mpi_headers}")
 endforeach()
 
+upsweep_test_program(mpi_session session.cpp)
+target_link_libraries(mpi_session PRIVATE upsweep::mpi)
+upsweep_test(mpi.session mpi_session)
+set_tests_properties(mpi.session PROPERTIES LABELS slow)
+
 # Under Open MPI's mpirun, another library's ranks would each run alone, and pass.
 include(CheckCXXSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_CXX)

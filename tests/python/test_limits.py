@@ -25,10 +25,12 @@ def test_offsets_that_do_not_fit_are_refused():
     out = np.zeros(2**17 + 1, np.int32)
     with pytest.raises(ValueError, match="does not fit int32"):
         upsweep.offsets(np.full(2**17, 2**17, np.int32), out=out)
+    with pytest.raises(ValueError, match="integer counts"):
+        upsweep.offsets(np.full(2**17, 2.0**17), out=out)
     assert not out.any()
 
 
-@pytest.mark.parametrize("initial", [-10, np.int64(-10), np.array(-10)])
+@pytest.mark.parametrize("initial", [-10, np.int64(-10), np.array(-10), np.float64(-10)])
 def test_an_initial_value_never_wraps(initial):
     with pytest.raises(OverflowError):
         upsweep.sum(np.array([1, 2], np.uint8), initial=initial)

@@ -34,6 +34,16 @@ def test_missing_values_are_refused(call):
             call(column)
 
 
+def test_sparse_gaps_and_mixed_signs_are_refused():
+    pandas = pytest.importorskip("pandas")
+    with pytest.raises(TypeError, match="missing"):
+        upsweep.argmax(
+            pandas.arrays.SparseArray([2, np.nan], dtype=pandas.SparseDtype(int, np.nan))
+        )
+    with pytest.raises(TypeError, match="uint64 and signed"):
+        upsweep.sum(pandas.DataFrame({"x": np.array([BIG], "u8"), "y": [2]}))
+
+
 def test_full_columns_keep_their_type():
     for column in columns([2, BIG, 5]):
         sums = upsweep.cumsum(column)

@@ -29,7 +29,7 @@ constexpr void check_types() {
   static_assert(std::invocable<op&, const Accumulator&, const Accumulator&>,
                 "upsweep: op must take two accumulator values; the order is (in, out, op, init)");
   static_assert(
-      !is_narrower_than<op, Accumulator>(),
+      !is_narrower_than<std::remove_reference_t<std::unwrap_reference_t<op>>, Accumulator>(),
       "upsweep: op is narrower than the accumulator, so totals would be cut; give both of "
       "its parameters and its result the accumulator's type, or write [](auto a, auto b)");
   static_assert(operator_applies<op, Accumulator>,

@@ -41,6 +41,12 @@ UPSWEEP_INLINE void checked_scan(const char* call, const Where& where, In& input
   using accumulator = accumulator_for<Named, element_of<In>, element_of<Out>, Init>;
   check_types<accumulator, element_of<In>, Op, Init>();
   check_output_type<Named, accumulator, element_of<Out>>();
+  static_assert(
+      !std::same_as<Lines, with_total> || !((integer<accumulator> || integer<element_of<Out>>) &&
+                                            (real<accumulator> || real<promoted<element_of<In>>> ||
+                                             real<promoted<element_of<Out>>>)),
+      "upsweep: integer offsets take integer counts, accumulator and output; use mapped(counts, "
+      "f)");
   // What is no operator at all gets the better message of check_types.
   static_assert(Kind == scan_kind::inclusive || !std::same_as<Init, no_init> ||
                     has_identity<bare_operator<Op>, accumulator> || number<Op>,

@@ -71,9 +71,7 @@ struct search_arithmetic {
 
   UPSWEEP_RUNS_USER_CODE
   UPSWEEP_HOST_DEVICE static bool beats(const T& later, const T& earlier) {
-    if (detail::is_nan(earlier) || detail::is_nan(later)) return !detail::is_nan(earlier);
-    return std::same_as<Op, maximum> ? detail::is_less<false>(earlier, later)
-                                     : detail::is_less<false>(later, earlier);
+    return detail::outranks<std::same_as<Op, maximum>, false>(later, earlier);
   }
   UPSWEEP_RUNS_USER_CODE
   UPSWEEP_HOST_DEVICE state lift(const T& element, std::int64_t index) const {

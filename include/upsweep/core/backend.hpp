@@ -58,10 +58,11 @@ concept host_can_read =
     !on_device<Where> || (takes_device_arrays<Where> && !in_device_array<Sequence>);
 
 // Whether the caller's floating-point mode could change what a built-in operator gives, when values
-// also pass through `Types`.
+// also pass through `Types`. If one of those is the user's own, the mode is left alone.
 template <class Arithmetic, class... Types>
 concept needs_standard_mode =
     built_in_operator<typename Arithmetic::operator_type> &&
+    ((integer<Types> || built_in_real<Types>) && ...) &&
     (built_in_real<typename combined<Arithmetic>::type> ||
      (integer<typename combined<Arithmetic>::type> && (built_in_real<Types> || ...)));
 

@@ -3,6 +3,7 @@
 
 #include "upsweep/core/mapped.hpp"
 #include "upsweep/core/numbers.hpp"
+#include "upsweep/core/sequence.hpp"
 
 namespace upsweep {
 
@@ -66,6 +67,14 @@ bool starts_segment(const segments<Kind, Marks>& cut, std::int64_t i) {
     return detail::keys_differ<typename Marks::value_type>(cut.marks.at_offset((i - 1) * stride),
                                                            cut.marks.at_offset(i * stride));
   }
+}
+
+// The floating-point mode in which to read marks. Ask for it on the calling thread.
+template <class Segments>
+float_mode mode_of_marks(const Segments& cut) {
+  using marks = decltype(cut.marks);
+  return runs_users_code<marks> || !number<promoted<typename marks::value_type>> ? suspended_mode
+                                                                                 : float_mode{};
 }
 
 }  // namespace detail

@@ -80,7 +80,7 @@ concept pair_like =
 
 template <class T>
 concept tuple_like = requires(const T& x) {
-  std::tuple_size<T>::value;
+  sizeof(std::tuple_size<T>);
   get<0>(x);
 };
 
@@ -91,8 +91,18 @@ concept container_like = !std::same_as<T, typename T::value_type> && requires(co
 };
 
 template <class T>
+concept optional_like = requires(const T& x) { x.has_value() ? *x : x.value(); };
+
+template <class T>
+concept partly_ordered = requires(const T& x) {
+  { x <=> x } -> std::same_as<std::partial_ordering>;
+};
+
+// `get` also rules out variants, and classes derived from tuples.
+template <class T>
 concept compares_whole =
-    std::is_class_v<T> && !pair_like<T> && !tuple_like<T> && !container_like<T> && !half_real<T> &&
+    std::is_class_v<T> && !half_real<T> && !pair_like<T> && !container_like<T> &&
+    !optional_like<T> && !requires(const T& x) { get<0>(x); } && !partly_ordered<T> &&
     requires(const T& x) { static_cast<bool>(x == x); };
 
 // Whether a value has no place in its type's order. One of a user's type says so by being unequal
@@ -127,10 +137,10 @@ UPSWEEP_HOST_DEVICE bool is_nan(const T& x) {  // NOLINT(misc-no-recursion)
     }
     return found;
   } else if constexpr (tuple_like<T>) {
-    return detail::has_nan(x, std::make_index_sequence<std::tuple_size<T>::value>());
-  } else if constexpr (requires {
-                         requires std::same_as<decltype(x <=> x), std::partial_ordering>;
-                       }) {
+    return detail::has_nan(x, std::make_index_sequence<std::tuple_size_v<T>>());
+  } else if constexpr (optional_like<T>) {
+    return x.has_value() && detail::is_nan(*x);
+  } else if constexpr (partly_ordered<T>) {
     return !std::is_eq(x <=> x);  // NOLINT(misc-redundant-expression)
   } else if constexpr (compares_whole<T>) {
     return !static_cast<bool>(x == x);  // NOLINT(misc-redundant-expression)
@@ -161,6 +171,22 @@ UPSWEEP_HOST_DEVICE bool is_less(const T& a, const T& b) {
     return detail::is_less<SignedZeros>(detail::widened(a), detail::widened(b));
   } else {
     return a < b;
+  }
+}
+
+// Whether `later` takes the place of `earlier` as the least, or the `Greatest`. The first NaN
+// stays.
+UPSWEEP_RUNS_USER_CODE
+template <bool Greatest, bool SignedZeros, class T>
+UPSWEEP_HOST_DEVICE bool outranks(const T& later, const T& earlier) {
+  const T& low = Greatest ? earlier : later;
+  const T& high = Greatest ? later : earlier;
+  if constexpr (compares_whole<T>) {
+    // Such an `==` may be approximate, or throw, so it is asked only where `<` is silent.
+    return low < high || (!(high < low) && detail::is_nan(later) && !detail::is_nan(earlier));
+  } else {
+    return !detail::is_nan(earlier) &&
+           (detail::is_nan(later) || detail::is_less<SignedZeros>(low, high));
   }
 }
 

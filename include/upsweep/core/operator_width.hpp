@@ -27,7 +27,7 @@ constexpr bool has_narrow_parameter() {
   if constexpr (!has_fixed_parameter<Op, T, First>) {
     return false;
   } else if constexpr (real<T>) {
-    return !takes_whole<Op, T, float, First>;
+    return !takes_whole<Op, T, T, First> && !takes_whole<Op, T, float, First>;
   } else {
     return !takes_whole<Op, T, std::make_signed_t<T>, First> &&
            !takes_whole<Op, T, std::make_unsigned_t<T>, First> &&

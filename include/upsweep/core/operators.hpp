@@ -106,7 +106,7 @@ struct minimum {
   UPSWEEP_RUNS_USER_CODE
   template <class T>
   UPSWEEP_HOST_DEVICE T operator()(const T& a, const T& b) const {
-    return !detail::is_nan(a) && (detail::is_nan(b) || detail::is_less<true>(b, a)) ? b : a;
+    return detail::outranks<false, true>(b, a) ? b : a;
   }
 };
 
@@ -120,7 +120,7 @@ struct maximum {
   UPSWEEP_RUNS_USER_CODE
   template <class T>
   UPSWEEP_HOST_DEVICE T operator()(const T& a, const T& b) const {
-    return !detail::is_nan(a) && (detail::is_nan(b) || detail::is_less<true>(a, b)) ? b : a;
+    return detail::outranks<true, true>(b, a) ? b : a;
   }
 };
 

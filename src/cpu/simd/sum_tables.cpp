@@ -28,17 +28,21 @@ extern constinit const kernel_sets in_order = listed_numbers::table([]<class T>(
   return sets;
 });
 
+template <class In, class Out>
+constexpr const void* widening_sum_for() {
+  if constexpr (integer<In> && sizeof(In) < sizeof(Out)) {
+    return &widening_sum<typename conversion_form<In, Out>::from, Out>::kernels;
+  } else if constexpr (widens_in_vectors<In> && sizeof(Out) == sizeof(float)) {
+    return &ordered_sum<float, In>::kernels;
+  } else {
+    return nullptr;
+  }
+}
+
 extern constinit const widening_table widening{
     listed_elements::table([]<class In>() {
-      return type_list<std::uint32_t, std::uint64_t>::table([]<class Out>() -> const void* {
-        if constexpr (integer<In> && sizeof(In) < sizeof(Out)) {
-          return &widening_sum<typename conversion_form<In, Out>::from, Out>::kernels;
-        } else if constexpr (widens_in_vectors<In> && sizeof(Out) == sizeof(float)) {
-          return &ordered_sum<float, In>::kernels;
-        } else {
-          return nullptr;
-        }
-      });
+      return std::array{widening_sum_for<In, std::uint32_t>(),
+                        widening_sum_for<In, std::uint64_t>()};
     }),
     // What the accumulator rule asks for: the way up, and floating point's next step down.
     listed_elements::table([]<class From>() {

@@ -1,6 +1,8 @@
 """Gets the bare numbers out of a host's array, or refuses one that means more than they do."""
 
 import sys
+from collections import UserList, deque
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -62,6 +64,8 @@ def _from_pandas(value: Any, argument: str) -> Array:
         return np.asarray(value)
     column = getattr(value, "array", value)
     if _is_from(column, "pandas.arrays", "NumpyExtensionArray", "SparseArray"):
+        if column.dtype.kind != "f" and column.isna().any():
+            raise _missing(argument, "fillna(value)")
         return np.asarray(column)
     masked = ("IntegerArray", "FloatingArray", "BooleanArray")
     if not _is_from(column, "pandas.arrays", *masked, "ArrowExtensionArray"):
@@ -71,6 +75,14 @@ def _from_pandas(value: Any, argument: str) -> Array:
     if _is_from(column, "pandas.arrays", *masked):
         return column.to_numpy(column.dtype.numpy_dtype)
     return _from_arrow(column.__arrow_array__(), argument)
+
+
+def _still_integers(joined: Array, dtypes: Iterable[Any], argument: str) -> Array:
+    if joined.size and joined.dtype.kind == "f" and all(each.kind != "f" for each in dtypes):
+        raise TypeError(
+            f"{argument} mixes uint64 and signed columns; give them one type with astype"
+        )
+    return joined
 
 
 def _check_meaning(value: object, argument: str) -> None:
@@ -92,14 +104,15 @@ def plain_array(value: Any, argument: str) -> Array:
     """`argument` is the name by which the caller passed it."""
     if type(value) is np.ndarray:
         return value
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | deque | UserList):
         if _PLAIN_ITEMS.issuperset(map(type, value)):
             return np.asarray(value)
         return np.asarray([plain_array(item, argument) for item in value])
     if _is_from(value, "pandas", "DataFrame"):
         if all(isinstance(dtype, np.dtype) for dtype in value.dtypes):
-            return np.asarray(value)
-        return np.stack([_from_pandas(column, argument) for _, column in value.items()]).T
+            return _still_integers(np.asarray(value), value.dtypes, argument)
+        columns = [_from_pandas(column, argument) for _, column in value.items()]
+        return _still_integers(np.stack(columns).T, [each.dtype for each in columns], argument)
     if _is_from(value, "pandas", "Series", "Index") or _is_from(
         value, "pandas.api.extensions", "ExtensionArray"
     ):
@@ -129,8 +142,11 @@ def plain_array(value: Any, argument: str) -> Array:
 
 
 def plain_number(value: Any, argument: str) -> Any:
-    """A scalar from any library. An integer becomes Python's, which NumPy will not let wrap."""
+    """A scalar from any library, as Python's own, which NumPy will not let wrap."""
+    if isinstance(value, np.ndarray | np.generic) or _is_from(value, "xarray", "DataArray"):
+        array = plain_array(value, argument)
+        if array.dtype.kind in "mM":
+            raise _meaningful(argument, array.dtype, "astype")
+        return array.item()
     _check_meaning(value, argument)
-    if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "iu":
-        return value.item()
     return value

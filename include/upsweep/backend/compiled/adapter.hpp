@@ -135,7 +135,9 @@ struct job_adapter {
   template <marked_by Kind, class Marks>
   static void submit_segments(job call, const segments<Kind, Marks>& cut, auto&... rest) {
     constexpr bool on_host = !in_device_array<Marks>;
+    const float_mode mode = detail::mode_of_marks(cut);
     const auto mark = [&](std::int64_t begin, std::int64_t count, std::uint32_t* words) {
+      const callers_mode callers(mode);
       if constexpr (on_host) detail::mark_starts(cut, begin, count, words);
     };
     const auto read = [&](std::int64_t first, std::int64_t count, std::int64_t* into) {

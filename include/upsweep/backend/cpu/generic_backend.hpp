@@ -51,7 +51,9 @@ struct generic_backend {
   static void scan_segments(team where, const In& in, const Out& out, const Segments& cut,
                             scan_kind kind, const Arithmetic& op,
                             const carry_for<Arithmetic>& start) {
+    const float_mode mode = detail::mode_of_marks(cut);
     const auto mark = [&](std::int64_t begin, std::int64_t count, std::uint32_t* words) {
+      const callers_mode callers(mode);
       detail::mark_starts(cut, begin, count, words);
     };
     const auto one = [&](std::int64_t begin, std::int64_t end, team threads) {

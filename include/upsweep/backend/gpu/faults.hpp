@@ -29,7 +29,7 @@ class fault_words {
 
   fault_signal signal(platform::stream on, late_fault fault, element_type type = type_of<bool>) {
     constexpr std::size_t page = 512;
-    const std::lock_guard<std::mutex> lock(guard_);
+    const std::scoped_lock lock(guard_);
     auto found = words_.find(on);
     if (found == words_.end()) {
       if (words_.size() % page == 0) page_ = platform::allocate_on_host(page);
@@ -42,19 +42,24 @@ class fault_words {
   }
 
   void report(platform::stream on) {
-    if (!is_used_) return;
-    const std::lock_guard<std::mutex> lock(guard_);
-    const auto found = words_.find(on);
-    if (found == words_.end()) return;
-    volatile std::uint64_t& word = *found->second;
-    const std::uint64_t code = word;
-    if (code == 0) return;
-    word = 0;
+    volatile std::uint64_t* const word = is_used_ ? find(on) : nullptr;
+    if (word == nullptr || *word == 0) return;
+    // The kernel's other blocks may be about to raise it again.
+    if (!platform::is_capturing(on)) platform::wait(on);
+    const std::uint64_t code = *word;
+    *word = 0;
+    if (code == 0) return;  // another thread has told of it
     report_late_fault("gpu", static_cast<late_fault>(code & 0xFF),
                       entry(listed_types, static_cast<int>(code >> 8)));
   }
 
  private:
+  std::uint64_t* find(platform::stream on) {
+    const std::scoped_lock lock(guard_);
+    const auto found = words_.find(on);
+    return found != words_.end() ? found->second : nullptr;
+  }
+
   std::atomic<bool> is_used_{false};
   std::mutex guard_;
   std::map<platform::stream, std::uint64_t*> words_;

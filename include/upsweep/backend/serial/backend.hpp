@@ -68,6 +68,7 @@ struct detail::backend<serial> {
       if constexpr (Segments::kind == marked_by::offsets) {
         end = static_cast<std::int64_t>(cut.marks[++segment]);
       } else {
+        const callers_mode callers(detail::mode_of_marks(cut));
         for (++end; end < in.size && !detail::starts_segment(cut, end);) ++end;
       }
       auto before = start;
