@@ -113,7 +113,7 @@ static_assert(is_narrow<double>([](double a, int b) { return a + b; }));
 static_assert(!is_narrow<int16_t>([](auto a, auto b) { return a + b; }));
 static_assert(!is_narrow<int>([](unsigned a, std::uint64_t b) { return a + b; }));
 static_assert(!is_narrow<int>([](double a, double b) { return a + b; }));
-static_assert(!is_narrow<int>(std::logical_or<bool>()));
+static_assert(!is_narrow<int>([](bool a, bool b) { return a || b; }));
 
 TEST(OwnTypes, AnInitOfTheOtherSignServesWhereOnlyBitsCount) {
   EXPECT_EQ(reduce(cpu{}, std::vector{6U, 3U}, bit_and{}, -1), 2U);
