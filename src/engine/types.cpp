@@ -62,7 +62,8 @@ void choose_arithmetic(job& call, const job_options& options) {
              name_of(call.out.type), "; to allow it, name the accumulator");
     }
   }
-  if (options.with_total && (accumulator.is_integer() || call.out.type.is_integer()) &&
+  if (options.with_total && call.in.size > 0 &&
+      (accumulator.is_integer() || call.out.type.is_integer()) &&
       !(accumulator.is_integer() && call.in.type.is_integer() && call.out.type.is_integer()))
     refuse(name,
            "integer offsets take integer counts, accumulator and output; convert the counts first");

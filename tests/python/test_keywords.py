@@ -75,6 +75,8 @@ def test_out_may_be_the_keys():
 
 @given(arrays(st.tuples(st.integers(0, 70))), st.sampled_from([None, "int32"]))
 def test_offsets(counts, dtype):
+    if dtype is not None and counts.size > 0:
+        counts = np.abs(counts.astype(int)) % 100  # integer offsets need integer counts that fit
     expected = np.insert(np.cumsum(counts, dtype=dtype), 0, 0)
     for route in ROUTES:
         assert_same(upsweep.offsets(counts, dtype=dtype, **route), expected)

@@ -37,9 +37,10 @@ end
     @test agrees(:accumulate, +, Int8[100, 100]; init=0)
     @test agrees(:accumulate, +, [1 2; 3 4]; dims=2, init=0.5)
     @test agrees(:sum, Int8[1, 2]; init=0.5)
-    for T in (UInt8, UInt32, UInt64), name in (:sum, :prod)
+    for T in (UInt8, UInt32), name in (:sum, :prod)
         @test agrees(name, T[1, 2]; init=-5)
     end
+    @test_throws ArgumentError Upsweep.sum(UInt64[1, 2]; init=-5)  # Base wraps
     @test same(Upsweep.cumsum(UInt8[1, 2]; init=-5), [-4, -2])
     @test Upsweep.sum(UInt8[200, 200]; init=Int8(-1)) === 399
     @test agrees(:maximum, Int8[1, 2]; init=300)
