@@ -29,7 +29,7 @@ extern constinit const kernel_sets in_order = listed_numbers::table([]<class T>(
 });
 
 template <class In, class Out>
-constexpr const void* widening_sum_for() {
+static constexpr const void* widening_sum_for() {
   if constexpr (integer<In> && sizeof(In) < sizeof(Out)) {
     return &widening_sum<typename conversion_form<In, Out>::from, Out>::kernels;
   } else if constexpr (widens_in_vectors<In> && sizeof(Out) == sizeof(float)) {
