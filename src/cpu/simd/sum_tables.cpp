@@ -28,8 +28,10 @@ extern constinit const kernel_sets in_order = listed_numbers::table([]<class T>(
   return sets;
 });
 
+namespace {
+
 template <class In, class Out>
-static constexpr const void* widening_sum_for() {
+constexpr const void* widening_sum_for() {
   if constexpr (integer<In> && sizeof(In) < sizeof(Out)) {
     return &widening_sum<typename conversion_form<In, Out>::from, Out>::kernels;
   } else if constexpr (widens_in_vectors<In> && sizeof(Out) == sizeof(float)) {
@@ -38,6 +40,8 @@ static constexpr const void* widening_sum_for() {
     return nullptr;
   }
 }
+
+}  // namespace
 
 extern constinit const widening_table widening{
     listed_elements::table([]<class In>() {
