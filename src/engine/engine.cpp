@@ -6,6 +6,7 @@
 #include "upsweep/algorithm/axes.hpp"
 #include "upsweep/algorithm/segments.hpp"
 #include "upsweep/core/piece.hpp"
+#include "upsweep/core/positions.hpp"
 
 namespace upsweep::detail {
 namespace {
@@ -130,8 +131,7 @@ class unchecked_job {
     if (!index.wraps()) refuse(name_, "out has type ", name_of(index), "; indices are integers");
     if (options_.segments && !index.is_signed())
       refuse(name_, "an empty segment's index is -1; pass signed indices, not ", name_of(index));
-    check_indices(name_, length,
-                  ~std::uint64_t{0} >> (64 - 8 * index.width + (index.is_signed() ? 1 : 0)));
+    check_indices(name_, length, position_range::of(index).most);
   }
 
   void reduce_whole() {
