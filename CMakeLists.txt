@@ -63,7 +63,16 @@ target_compile_options(upsweep_gpu INTERFACE
 
 if(UPSWEEP_C_CUDA)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES 75)
+    # A card that has no code of its own compiles every kernel on first use, which takes minutes.
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+      OUTPUT_VARIABLE cards ERROR_QUIET)
+    string(REGEX MATCHALL "[0-9]+[.][0-9]" cards "${cards}")
+    list(TRANSFORM cards REPLACE "[.]" "")
+    list(REMOVE_DUPLICATES cards)
+    if(NOT cards)
+      set(cards 75-real 80-real 90)
+    endif()
+    set(CMAKE_CUDA_ARCHITECTURES ${cards})
   endif()
   enable_language(CUDA)
 endif()

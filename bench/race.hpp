@@ -18,11 +18,9 @@ struct contestant {
   std::function<bool()> check;
 };
 
-// Median seconds for one run of each contestant.
-inline std::vector<double> race(const std::vector<contestant>& field, int rounds, int repeats) {
-  for (const contestant& each : field) {
-    if (!each.check()) throw std::runtime_error(each.name + " gave a wrong result");
-  }
+// For one run of each contestant.
+inline std::vector<double> median_seconds(const std::vector<contestant>& field, int rounds,
+                                          int repeats) {
   std::vector<std::vector<double>> samples(field.size());
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t i = 0; i < field.size(); ++i) {
@@ -35,6 +33,14 @@ inline std::vector<double> race(const std::vector<contestant>& field, int rounds
     medians.push_back(times[times.size() / 2]);
   }
   return medians;
+}
+
+// The same, after checking each.
+inline std::vector<double> race(const std::vector<contestant>& field, int rounds, int repeats) {
+  for (const contestant& each : field) {
+    if (!each.check()) throw std::runtime_error(each.name + " gave a wrong result");
+  }
+  return median_seconds(field, rounds, repeats);
 }
 
 // In G elements/s.

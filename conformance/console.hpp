@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <fstream>
 
 #include "conformance/report.hpp"
@@ -24,13 +25,22 @@ inline std::int64_t spare_host_bytes() {
   return spare / 4 * 3;
 }
 
-// Prints each failure and skip under `label`, and keeps a tally over several runs.
+// Prints each failure and skip under `label`, and keeps a tally over several runs. If
+// UPSWEEP_NAME_CASES is set it also names each case before it runs, so that a hang has a name.
 class console {
  public:
   report begin(const std::string& label, std::function<bool(const std::string&)> selected) {
     std::printf("%s\n", label.c_str());
     std::fflush(stdout);
-    return report(std::move(selected), [this](const case_result& result) { note(result); });
+    const auto select = [selected = std::move(selected)](const std::string& name) {
+      if (selected && !selected(name)) return false;
+      if (std::getenv("UPSWEEP_NAME_CASES") != nullptr) {  // NOLINT(concurrency-mt-unsafe)
+        std::printf("  running %s\n", name.c_str());
+        std::fflush(stdout);
+      }
+      return true;
+    };
+    return report(select, [this](const case_result& result) { note(result); });
   }
 
   // The exit status: 77, which CTest reads as skipped, if nothing could run.

@@ -3,6 +3,8 @@ set(public_headers $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
 
 # For programs and modules that contain the library in place of loading it.
 set(source ${PROJECT_SOURCE_DIR}/src)
+set(upsweep_cuda_sources kernels_real.cu kernels_64_bit.cu kernels_32_bit.cu marks.cu driver.cu)
+list(TRANSFORM upsweep_cuda_sources PREPEND ${source}/cuda/)
 add_library(upsweep_c_objects OBJECT src/translate.cpp src/upsweep.cpp
   ${source}/engine/arithmetic.cpp ${source}/engine/engine.cpp ${source}/engine/marks.cpp
   ${source}/engine/scanner.cpp ${source}/engine/serial.cpp ${source}/engine/types.cpp)
@@ -37,7 +39,7 @@ endif()
 
 if(UPSWEEP_C_CUDA)
   # CMake links CUDA's run-time statically, and that opens the driver on first use.
-  target_sources(upsweep_c_objects PRIVATE ${source}/cuda/driver.cu ${source}/cuda/kernels.cu)
+  target_sources(upsweep_c_objects PRIVATE ${upsweep_cuda_sources})
   target_compile_definitions(upsweep_c_objects PRIVATE UPSWEEP_C_HAS_GPU)
   target_link_libraries(upsweep_c_objects PRIVATE upsweep::gpu)
   set_target_properties(upsweep_c_objects PROPERTIES CUDA_VISIBILITY_PRESET hidden)

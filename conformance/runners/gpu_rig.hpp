@@ -1,7 +1,10 @@
 // What the GPU tests need beyond the platform layer: memory, streams and graphs of their own.
 #pragma once
 
+#include <bit>
+#include <map>
 #include <memory>
+#include <mutex>
 
 #include "conformance/console.hpp"
 #include "conformance/subject.hpp"
@@ -21,16 +24,22 @@ inline std::int64_t spare_device_bytes() {
   return std::min(spare_host_bytes(), (std::int64_t{1} << 32) + (1 << 20));
 }
 
+// The emulator takes the full-size cases at this fraction of their size.
+inline constexpr int full_size_divisor = 256;
+
 inline void* allocate_shared(std::size_t bytes) {
   void* memory = environment().allocate(bytes);
   if (memory != nullptr) emulator::make_reachable(memory, bytes);
   return memory;
 }
 
-inline void release_shared(void* memory) {
+inline void release_on_device(void* memory) {
   emulator::make_unreachable(memory);
   environment().release(memory);
 }
+
+inline void* allocate_on_device(std::size_t bytes) { return allocate_shared(bytes); }
+inline void release_shared(platform::stream /*on*/, void* memory) { release_on_device(memory); }
 
 class owned_stream {
  public:
@@ -72,25 +81,72 @@ inline std::int64_t spare_device_bytes() {
   return std::min(static_cast<std::int64_t>(spare / 4 * 3), spare_host_bytes());
 }
 
-// Pinned memory where the host may not touch managed memory while any kernel runs.
-inline void* allocate_shared(std::size_t bytes) {
+inline constexpr int full_size_divisor = 1;
+
+// Null if there is too little.
+inline void* allocate_on_device(std::size_t bytes) {
   void* memory = nullptr;
-#ifndef __HIP__
-  int concurrent = 0;
-  UPSWEEP_GPU_CALL(DeviceGetAttribute, &concurrent, cudaDevAttrConcurrentManagedAccess, 0);
-  if (concurrent == 0) return cudaMallocHost(&memory, bytes) == cudaSuccess ? memory : nullptr;
-#endif
-  UPSWEEP_GPU_CALL(MallocManaged, &memory, bytes, UPSWEEP_GPU_API(MemAttachGlobal));
+  const auto status = UPSWEEP_GPU_API(Malloc)(&memory, bytes);
+  if (status != UPSWEEP_GPU_API(ErrorMemoryAllocation)) platform::check(status, "Malloc");
+  (void)UPSWEEP_GPU_API(GetLastError)();
   return memory;
 }
 
-inline void release_shared(void* memory) {
-#ifndef __HIP__
-  cudaPointerAttributes found{};
-  UPSWEEP_GPU_CALL(PointerGetAttributes, &found, memory);
-  if (found.type == cudaMemoryTypeHost) return UPSWEEP_GPU_CALL(FreeHost, memory);
+// Destructors call this and release_shared, so neither throws: a kernel's fault has been reported.
+inline void release_on_device(void* memory) { (void)UPSWEEP_GPU_API(Free)(memory); }
+
+// Pinned memory, which every GPU shares with its host, as not all do managed memory. Pinning is
+// slow and the suite makes tens of thousands of arrays, so small blocks are used again.
+class pinned_arena {
+ public:
+  static pinned_arena& get() {
+    static auto& arena = *new pinned_arena;
+    return arena;
+  }
+
+  void* take(std::size_t bytes) {
+    if (bytes <= largest_kept) bytes = std::bit_ceil(bytes);
+    const std::scoped_lock lock(guard_);
+    if (const auto found = spare_.find(bytes); found != spare_.end())
+      return spare_.extract(found).mapped();
+    void* memory = nullptr;
+#ifdef __HIP__
+    const auto status = hipHostMalloc(&memory, bytes);
+#else
+    const auto status = cudaMallocHost(&memory, bytes);
 #endif
-  UPSWEEP_GPU_CALL(Free, memory);
+    if (status != UPSWEEP_GPU_API(ErrorMemoryAllocation)) platform::check(status, "MallocHost");
+    (void)UPSWEEP_GPU_API(GetLastError)();
+    if (memory != nullptr) sizes_[memory] = bytes;
+    return memory;
+  }
+
+  void give_back(void* memory) {
+    const std::scoped_lock lock(guard_);
+    if (sizes_[memory] <= largest_kept) {
+      spare_.emplace(sizes_[memory], memory);
+    } else {
+#ifdef __HIP__
+      (void)hipHostFree(memory);
+#else
+      (void)cudaFreeHost(memory);
+#endif
+    }
+  }
+
+ private:
+  static constexpr std::size_t largest_kept = 64 << 20;
+
+  std::mutex guard_;
+  std::multimap<std::size_t, void*> spare_;
+  std::map<void*, std::size_t> sizes_;
+};
+
+inline void* allocate_shared(std::size_t bytes) { return pinned_arena::get().take(bytes); }
+
+inline void release_shared(platform::stream on, void* memory) {
+  (void)UPSWEEP_GPU_API(StreamSynchronize)(on);
+  pinned_arena::get().give_back(memory);
 }
 
 class owned_stream {
@@ -134,9 +190,45 @@ class owned_stream {
 
 #endif
 
+// In memory that the host cannot touch.
+template <class T>
+class device_array {
+ public:
+  device_array(platform::stream on, std::int64_t count)
+      : on_(on), size_(static_cast<std::size_t>(count)), memory_(allocate_on_device(bytes())) {
+    if (memory_ == nullptr)
+      throw cannot_run("needs " + std::to_string(bytes() >> 20) + " MiB on the device");
+  }
+
+  device_array(platform::stream on, std::span<const T> values)
+      : device_array(on, std::ssize(values)) {
+    platform::copy_to_device_and_wait(on, memory_, values.data(), bytes());
+  }
+  device_array(const device_array&) = delete;
+  device_array& operator=(const device_array&) = delete;
+  ~device_array() { release_on_device(memory_); }
+
+  [[nodiscard]] T* begin() const { return static_cast<T*>(memory_); }
+  [[nodiscard]] T* end() const { return begin() + size_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  [[nodiscard]] std::vector<T> on_host() const {
+    std::vector<T> values(size_);
+    platform::copy_to_host_and_wait(on_, values.data(), memory_, bytes());
+    return values;
+  }
+
+ private:
+  [[nodiscard]] std::size_t bytes() const { return size_ * sizeof(T); }
+
+  platform::stream on_;
+  std::size_t size_;
+  void* memory_;
+};
+
 inline subject<gpu> subject_on(const owned_stream& stream, environment around = {}) {
   around.allocate = allocate_shared;
-  around.release = release_shared;
+  around.release = [&stream](void* memory) { release_shared(stream.get(), memory); };
   around.wait = [&stream] { stream.wait(); };
   around.max_bytes = std::min(around.max_bytes, spare_device_bytes());
   return subject(gpu{.stream = stream.get()}, around);

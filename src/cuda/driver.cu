@@ -1,5 +1,6 @@
 // Turns any job into one that the compiled kernels take, with the same bits.
 
+#include "cuda/device_job.hpp"
 #include "cuda/staging.hpp"
 #include "engine/engine.hpp"
 #include "upsweep/backend/gpu/backend.hpp"
@@ -34,110 +35,62 @@ operand first_line(const placed_array& array, std::int64_t origin) {
   return {array.type, memory_kind::pointer, {}, array.first, origin, line.extent, line.stride};
 }
 
-operand stage_marks(const segmentation& cut, staging& stage) {
-  const element_type given = cut.marks.type;
-  const element_type type = cut.kind == marked_by::flags ? type_of<bool>
-                            : given.is_integer()         ? type_of<std::int64_t>
-                                                         : type_of<double>;
-  const placed_array marks = stage.on_device(whole_array(cut.marks, nullptr, nullptr));
-  if (share_bits(marks.type, type) || (type == type_of<bool> && given.width == 1))
-    return first_line(marks, 0);
-  const placed_array converted = stage.allocate(type, marks.axes);
-  stage.convert(marks, type, converted);
-  return first_line(converted, 0);
-}
-
-// A scan's input is converted into `results`, and scanned in place.
-placed_array stage_input(const job& call, element_type wide_type, const placed_array& results,
-                         staging& stage) {
-  placed_array in = whole_array(call.in, call.batch, &batch_axis::in_stride);
-  if (call.in.shape != nullptr) in.axes = *call.in.shape;
-  in = stage.on_device(in);
-  if (call.in.shape == nullptr && share_bits(in.type, call.accumulator) &&
-      call.accumulator == wide_type) {
-    return in;
-  }
-  placed_array converted =
-      call.is_scan() ? results : stage.allocate(wide_type, in.axes, call.in.shape != nullptr);
-  stage.convert(in, call.accumulator, converted);
-  if (call.in.shape != nullptr) converted.axes = line_layout(call.in.size, 1);
-  converted.axes.axes[converted.axes.rank - 1].extent = call.in.size;
-  return converted;
-}
-
-// Integers of a type that is known only now.
-struct any_integers {
-  const std::byte* first;
-  std::int64_t step;
-  int width;
-  bool is_signed;
-
-  explicit any_integers(const placed_array& line)
-      : first(line.first),
-        step(line.axes.axes[0].stride * line.width()),
-        width(line.type.width),
-        is_signed(line.type.is_signed()) {}
-
-  UPSWEEP_DEVICE std::uint64_t operator()(std::int64_t i) const {
-    const void* const at = first + i * step;
-    if (width == 8) return *static_cast<const std::uint64_t*>(at);
-    const std::uint64_t bits = width == 4   ? *static_cast<const std::uint32_t*>(at)
-                               : width == 2 ? *static_cast<const std::uint16_t*>(at)
-                                            : *static_cast<const std::uint8_t*>(at);
-    const std::uint64_t sign = is_signed ? std::uint64_t{1} << (8 * width - 1) : 0;
-    return (bits ^ sign) - sign;
-  }
-};
-
-struct any_positions {
-  any_integers count;
-  any_integers position;
-};
-
 // The engine has checked counts that are on the host.
-void check_positions(const job& call, const placed_array& out) {
-  const placed_array in = whole_array(call.in, nullptr, nullptr);
-  if (in.is_on_host()) return;
+void check_positions(const job& call, const operand& out) {
+  if (is_pageable(call.in.address())) return;
   simt::launch_position_check(static_cast<platform::stream>(call.where.queue),
-                              any_positions{any_integers(in), any_integers(out)}, call.in.size,
-                              position_range::of(call.accumulator, out.type), in.type,
-                              in.first == out.first ? out.type.width : 0);
+                              simt::typed_positions<simt::any_integers, simt::any_integers>{
+                                  integers_in(call.in), integers_in(out)},
+                              call.in.size, position_range::of(call.accumulator, out.type),
+                              call.in.type,
+                              call.in.address() == out.address() ? out.type.width : 0);
+}
+
+void launch_kernels(const job& call, const job& wide) {
+  const device_job given{wide,
+                         {call.in.type, call.accumulator, wide.accumulator},
+                         {wide.result_type(), call.result_type(), call.out.type}};
+  if (wide.accumulator.is_real()) return launch_real_kernels(given);
+  wide.accumulator.width == 4 ? launch_32_bit_kernels(given) : launch_64_bit_kernels(given);
 }
 
 void run_on_gpu(job call) {
+  auto* const stream = static_cast<platform::stream>(call.where.queue);
+  const on_device_of device(stream);
   call.accumulator = promoted_type(call.accumulator);
   job wide = call;
   std::uint64_t start = 0;
   widen_arithmetic(wide, start);
-  staging stage(static_cast<platform::stream>(call.where.queue));
+  staging stage(stream);
 
   const placed_array given = whole_array(call.out, call.batch, &batch_axis::out_stride);
   const bool moves_out = given.is_on_host();
   const placed_array out = moves_out ? stage.allocate(given.type, given.axes) : given;
-  const bool converts_out =
-      !share_bits(out.type, call.result_type()) || call.result_type() != wide.result_type();
-  const placed_array results = converts_out ? stage.allocate(wide.result_type(), out.axes) : out;
-  const placed_array in = stage_input(call, wide.accumulator, results, stage);
+  placed_array in = whole_array(call.in, call.batch, &batch_axis::in_stride);
+  if (call.in.shape != nullptr) in.axes = *call.in.shape;
+  in = stage.on_device(in);
 
   line_offsets first;
-  const int line_axis = in.axes.rank - 1;
-  const line_batch batch =
-      batch_of(without_axis(in.axes, line_axis), without_axis(results.axes, line_axis), first);
+  line_batch batch{};
+  if (call.batch != nullptr) {
+    batch = batch_of(without_axis(in.axes, call.batch->rank),
+                     without_axis(out.axes, call.batch->rank), first);
+    wide.batch = &batch;
+  }
   wide.in = first_line(in, first.in);
-  wide.out = first_line(results, first.out);
-  if (call.batch != nullptr) wide.batch = &batch;
+  wide.out = first_line(out, first.out);
+  if (call.in.shape != nullptr) wide.in.flatten(in.axes);
   std::optional<segmentation> cut;
   if (call.segments != nullptr) {
     wide.segments = &cut.emplace(*call.segments);
-    cut->marks = stage_marks(*call.segments, stage);
+    cut->marks = first_line(stage.on_device(whole_array(cut->marks, nullptr, nullptr)), 0);
   }
-  launch_kernels(wide);
+  launch_kernels(call, wide);
 
-  if (converts_out) stage.convert(results, call.result_type(), out);
-  if (call.sums_counts()) check_positions(call, out);
+  if (call.sums_counts()) check_positions(call, wide.out);
   if (moves_out) stage.download(out, given);
   stage.release();
-  if (moves_out) simt::fault_words::all().report(static_cast<platform::stream>(call.where.queue));
+  if (moves_out) simt::fault_words::all().report(stream);
 }
 
 void open(void* /*queue*/) { require_gpu(); }
@@ -147,6 +100,7 @@ bool is_on_device(const operand& line) { return !is_pageable(line.address()); }
 void check(const char* name, void* queue, const char* argument, const operand& line) {
   auto* const stream = static_cast<platform::stream>(queue);
   if (line.size == 0) return;
+  const on_device_of device(stream);
   if (is_on_device(line)) {
     backend<gpu>::check(
         name, {stream}, argument,
@@ -157,7 +111,9 @@ void check(const char* name, void* queue, const char* argument, const operand& l
 }
 
 void wait(const char* name, void* queue) {
-  backend<gpu>::wait(name, {static_cast<platform::stream>(queue)});
+  auto* const stream = static_cast<platform::stream>(queue);
+  const on_device_of device(stream);
+  backend<gpu>::wait(name, {stream});
 }
 
 std::string describe(void* /*queue*/) {

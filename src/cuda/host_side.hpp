@@ -7,12 +7,11 @@
 
 namespace upsweep::detail {
 
-// For an accumulator of 32 or 64 bits. Every array is on the device and holds accumulators, but
-// for a search's indices and offsets, which are int64; flags, which are bytes; and keys, which are
-// int64 or double.
-void launch_kernels(const job& call);
-
 #ifdef UPSWEEP_GPU_PLATFORM_HEADER
+
+struct on_device_of {
+  explicit on_device_of(platform::stream /*on*/) {}
+};
 
 inline void require_gpu() {}
 inline std::string describe_gpu() { return "the emulator"; }
@@ -28,6 +27,32 @@ using device_properties = cudaDeviceProp;
 using pointer_attributes = cudaPointerAttributes;
 #endif
 
+// Makes a stream's device the current one for a while. A library such as JAX names a stream and
+// selects no device.
+class on_device_of {
+ public:
+  explicit on_device_of([[maybe_unused]] platform::stream on) {
+#if CUDART_VERSION >= 12080
+    if (on == nullptr || platform::is_capturing(on)) return;
+    int wanted = 0;
+    UPSWEEP_GPU_CALL(StreamGetDevice, on, &wanted);
+    if (const int current = platform::current_device(); current != wanted) {
+      UPSWEEP_GPU_CALL(SetDevice, wanted);
+      callers_ = current;
+    }
+#endif
+  }
+  on_device_of(const on_device_of&) = delete;
+  on_device_of& operator=(const on_device_of&) = delete;
+
+  ~on_device_of() {
+    if (callers_ >= 0) (void)UPSWEEP_GPU_API(SetDevice)(callers_);
+  }
+
+ private:
+  int callers_ = -1;
+};
+
 inline void require_gpu() {
   int count = 0;
   const auto status = UPSWEEP_GPU_API(GetDeviceCount)(&count);
@@ -40,9 +65,14 @@ inline void require_gpu() {
 inline std::string describe_gpu() {
   device_properties found{};
   UPSWEEP_GPU_CALL(GetDeviceProperties, &found, platform::current_device());
+  int driver = 0;
+  int run_time = 0;
+  UPSWEEP_GPU_CALL(DriverGetVersion, &driver);
+  UPSWEEP_GPU_CALL(RuntimeGetVersion, &run_time);
   return std::string(found.name) + ", compute capability " + std::to_string(found.major) + "." +
          std::to_string(found.minor) + ", " + std::to_string(found.multiProcessorCount) +
-         " multiprocessors; host arrays must fit in its " +
+         " multiprocessors, driver version " + std::to_string(driver) + ", run-time version " +
+         std::to_string(run_time) + "; host arrays must fit in its " +
          std::to_string(found.totalGlobalMem >> 20) + " MiB";
 }
 

@@ -1,10 +1,9 @@
-// Brings arrays to where, and to the type that, the kernels need them.
+// Takes the host's arrays to the device and back.
 #pragma once
 
 #include <deque>
 #include <memory>
 
-#include "cuda/convert.hpp"
 #include "cuda/host_side.hpp"
 #include "engine/host_memory.hpp"
 #include "upsweep/backend/gpu/scratch.hpp"
@@ -23,12 +22,12 @@ struct placed_array {
   [[nodiscard]] bool is_on_host() const { return axes.count() > 0 && is_pageable(first); }
 };
 
-// The same shape with no gaps. Keeping the order of memory lets a conversion coalesce.
-inline layout packed(const layout& array, bool row_major) {
+// The same shape with no gaps. Keeping the order of memory lets most arrays move in one copy.
+inline layout packed(const layout& array) {
   axis_list<int> order;
   for (int k = 0; k < array.rank; ++k) {
     order.insert(k, [&](int a, int b) {
-      return !row_major && magnitude(array.axes[a].stride) > magnitude(array.axes[b].stride);
+      return magnitude(array.axes[a].stride) > magnitude(array.axes[b].stride);
     });
   }
   layout dense = array;
@@ -69,9 +68,9 @@ class staging {
  public:
   explicit staging(platform::stream on) : on_(on) {}
 
-  placed_array allocate(element_type type, const layout& like, bool row_major = false) {
+  placed_array allocate(element_type type, const layout& like) {
     if (like.count() > highest<std::int64_t> / type.width) throw std::bad_alloc();
-    placed_array made{type, nullptr, packed(like, row_major)};
+    placed_array made{type, nullptr, packed(like)};
     made.first = held_.emplace_back(on_, made.packed_bytes()).as<std::byte>();
     return made;
   }
@@ -83,21 +82,6 @@ class staging {
     if (twin.spare) copy_on_host(given, twin.array);
     platform::copy_to_device_and_wait(on_, moved.first, twin.array.first, moved.packed_bytes());
     return moved;
-  }
-
-  // Both are on the device, and `to` has at least the shape of `from`.
-  void convert(const placed_array& from, element_type through_type, const placed_array& to) const {
-    constexpr std::int64_t elements_a_thread = 4;
-    const std::int64_t count = from.axes.count();
-    if (count == 0) return;
-    const pairing pairs(from, to);
-    const std::int64_t blocks =
-        std::min(divided_up(count, elements_a_thread * convert_kernel::threads),
-                 platform::most_blocks(convert_kernel::threads));
-    platform::launch(
-        on_, blocks,
-        convert_kernel{pairs.from, pairs.to, from.type.index, through_type.index, to.type.index,
-                       count, blocks * convert_kernel::threads, pairs.elements});
   }
 
   // `moved` is what `allocate` made in the likeness of `given`.

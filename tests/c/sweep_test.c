@@ -2,8 +2,8 @@
 
 #include "reference.h"
 
-#ifdef EMULATED_MEMORY
-#include "emulated_memory.h"
+#ifdef DEVICE_MEMORY
+#include "device_memory.h"
 #endif
 
 enum { most_elements = 1 << 19, unwritten = 0xA5 };
@@ -70,9 +70,6 @@ static void lay_out(owned_array* made, upsweep_type type, int rank, const int64_
       malloc(made->bytes), type, rank, made->shape, is_plain ? NULL : made->strides, offset, 0};
   CHECK(made->array.data != NULL);
   memset(made->array.data, unwritten, made->bytes);
-#ifdef EMULATED_MEMORY
-  if (one_in(2)) give_to_device(made->array.data, made->bytes);
-#endif
 }
 
 /* In bytes, of an element counted in row-major order. */
@@ -336,12 +333,26 @@ static int passes(upsweep_backend backend, int is_long) {
   expect_all(&t, axis);
   const int fits = !is_offsets || has_offsets_that_fit(&t, count);
   call->wait = !fits;
-  const upsweep_status status =
-      rank == 1 && !has_segments && one_in(2) ? run_in_pieces(&t) : upsweep_run(call);
+  const int in_pieces = rank == 1 && !has_segments && one_in(2);
+#ifdef DEVICE_MEMORY
+  if (!one_in(3)) call->in.data = copy_to_device(t.in.array.data, t.in.bytes);
+  if (t.out.array.data == t.in.array.data) {
+    call->out.data = call->in.data;
+  } else if (!one_in(3)) {
+    call->out.data = copy_to_device(t.out.array.data, t.out.bytes);
+  }
+  if (has_segments && one_in(2)) call->marks.data = copy_to_device(call->marks.data, t.marks.bytes);
+#endif
+  const upsweep_status status = in_pieces ? run_in_pieces(&t) : upsweep_run(call);
   CHECK(fits ? status == UPSWEEP_OK
              : status != UPSWEEP_OK && strstr(upsweep_error_message(), "does not fit") != NULL);
-#ifdef EMULATED_MEMORY
-  take_all_from_device(t.out.array.data);
+#ifdef DEVICE_MEMORY
+  const int wrote_on_device = call->out.data != t.out.array.data;
+  if (wrote_on_device) copy_from_device(t.out.array.data, call->out.data, t.out.bytes);
+  /* Whatever the types, there is no pass but the one. */
+  const int is_one_pass = wrote_on_device && call->in.data != t.in.array.data && !in_pieces &&
+                          !has_segments && !is_offsets;
+  CHECK(free_device_copies() || !is_one_pass);
 #endif
   const int passed = !fits || matches(&t);
   if (!passed) {
@@ -371,5 +382,6 @@ int main(int argc, char** argv) {
       return 1;
     }
   }
+  printf("%ld calls through C on %s passed\n", cases, argv[1]);
   return 0;
 }

@@ -14,7 +14,7 @@ target_compile_definitions(gpu_emulator PUBLIC
 target_compile_options(gpu_emulator PUBLIC -fno-strict-aliasing)
 upsweep_warnings(gpu_emulator)
 
-upsweep_test_program(emulator_test emulator_test.cpp)
+upsweep_test_program(emulator_test emulator_test.cpp run_time_test.cpp)
 target_link_libraries(emulator_test PRIVATE gpu_emulator GTest::gtest_main)
 upsweep_test(emulator emulator_test)
 
@@ -26,7 +26,9 @@ upsweep_test_program(conformance_emulated ../gpu/conformance.cpp
   ${PROJECT_SOURCE_DIR}/conformance/runners/gpu.cpp)
 target_link_libraries(conformance_emulated PRIVATE gpu_emulator)
 upsweep_test(conformance.gpu_emulated conformance_emulated)
-upsweep_test(conformance.gpu_emulated.large conformance_emulated large/)
+upsweep_test(conformance.gpu_emulated.large conformance_emulated large/ huge/bits/)
+upsweep_test(gpu_pack ${PROJECT_SOURCE_DIR}/tests/gpu/pack/run_test.sh $<TARGET_FILE:conformance_emulated>)
 upsweep_test(conformance.gpu_emulated.huge conformance_emulated huge/)
 set_tests_properties(conformance.gpu_emulated.huge PROPERTIES LABELS exhaustive COST 1000)
-set_tests_properties(conformance.gpu_emulated conformance.gpu_emulated.large PROPERTIES LABELS slow)
+set_tests_properties(conformance.gpu_emulated conformance.gpu_emulated.large gpu_pack
+  PROPERTIES LABELS slow)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <boost/context/fiber.hpp>
 #include <cstring>
 #include <map>
@@ -9,6 +10,7 @@
 #include <numeric>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 #ifdef __SANITIZE_ADDRESS__
@@ -61,6 +63,7 @@ struct thread {
   fiber scheduler;
   state now = state::ready;
   barrier_site site{};
+  std::vector<std::pair<void*, const void*>> copies;
 };
 
 struct block {
@@ -77,10 +80,12 @@ block* running_block = nullptr;
 int running_thread = 0;
 std::int64_t stores = 0;
 
+thread& me() { return running_block->threads[static_cast<std::size_t>(running_thread)]; }
+
 void suspend(state why) {
-  thread& me = running_block->threads[static_cast<std::size_t>(running_thread)];
-  me.now = why;
-  me.scheduler = std::move(me.scheduler).resume();
+  thread& mine = me();
+  mine.now = why;
+  mine.scheduler = std::move(mine.scheduler).resume();
 }
 
 // Blocks keep their fibers from one use to the next, because a large grid starts millions of
@@ -217,13 +222,27 @@ std::int64_t block_index() { return running_block->index; }
 
 void barrier(barrier_site site) {
   if (damage.skips_barrier && damage.skips_barrier(site, running_thread)) return;
-  running_block->threads[static_cast<std::size_t>(running_thread)].site = site;
+  me().site = site;
   suspend(state::at_barrier);
 }
 
 void pause() { suspend(state::spinning); }
 
-std::int64_t take_ticket(std::uint64_t* counter) { return static_cast<std::int64_t>((*counter)++); }
+std::uint32_t take_ticket(std::uint32_t* counter, std::uint32_t count) {
+  return std::exchange(*counter, *counter + 1 >= count ? 0 : *counter + 1);
+}
+
+void start_copy(void* shared, const void* global) {
+  // No fiber may throw.
+  if ((std::bit_cast<std::uintptr_t>(shared) | std::bit_cast<std::uintptr_t>(global)) % 16 != 0)
+    std::abort();
+  me().copies.emplace_back(shared, global);
+}
+
+void finish_copies() {
+  for (const auto& [to, from] : me().copies) std::memcpy(to, from, 16);
+  me().copies.clear();
+}
 
 void store_word(std::uint64_t* address, std::uint64_t word) {
   if (below(4) == 0) suspend(state::ready);  // so that readers meet half-written totals

@@ -44,7 +44,10 @@ int thread_index();
 std::int64_t block_index();
 void barrier(barrier_site site);
 void pause();
-std::int64_t take_ticket(std::uint64_t* counter);
+std::uint32_t take_ticket(std::uint32_t* counter, std::uint32_t count);
+// Nothing arrives until the thread finishes its copies.
+void start_copy(void* shared, const void* global);
+void finish_copies();
 void store_word(std::uint64_t* address, std::uint64_t word);
 std::uint64_t load_word(const std::uint64_t* address);
 

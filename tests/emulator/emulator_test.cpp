@@ -30,7 +30,7 @@ class Emulator : public testing::Test {
     std::copy(data.begin(), data.end(), expected.begin());
     reference_scan<upsweep::plus>(expected.part(0, n));
     try {
-      const tuned<TileBytes> where{on.where};
+      const tuned<with_tile_bytes<TileBytes>> where{on.where};
       expect_value(upsweep::reduce(where, data), expected[n - 1], "reduce");
       upsweep::inclusive_scan(where, data, data);
       expect_each(data, [&](std::int64_t i) { return expected[i]; }, "inclusive");
@@ -45,10 +45,10 @@ class Emulator : public testing::Test {
   std::string many_line_fault_under(std::uint64_t seed, std::int64_t n = 70'000) {
     emulator::seed_schedules(seed);
     dice roll(static_cast<std::int64_t>(seed));
-    const subject place(tuned<TileBytes>{on.where}, on);
+    const subject place(tuned<with_tile_bytes<TileBytes>>{on.where}, on);
     try {
       check_segments<float_sums, true>(place, cut_by_flags(20'000, 30, roll));
-      check_axis<float_sums>(place, axis_trial::plain({700, 13}, {1}, roll));
+      check_axis<float_sums>(place, axis_trial::plain({1700, 13}, {1}, roll));
       check_axis<float_sums>(place, axis_trial::plain({1300, 33}, {0}, roll));
       check_axis<float_sums>(place, axis_trial::plain({n, 3}, {0}, roll));
       check_segments<float_sums, true>(place, segment_trial(2 * n, 1000, true, roll));
@@ -101,7 +101,7 @@ TEST_F(Emulator, NoticesTheRemovalOfAnyBarrier) {
                           .drops_store = {}});
   const auto is_sound = [&] { return fault_under(1).empty() && many_line_fault_under(1).empty(); };
   ASSERT_TRUE(is_sound());
-  ASSERT_EQ(sites.size(), 19U);
+  ASSERT_EQ(sites.size(), 22U);
   EXPECT_EXIT(std::_Exit(is_sound() ? 0 : 1), testing::ExitedWithCode(0), "");
   for (const auto& removed : sites) {
     emulator::set_sabotage({.skips_barrier =
@@ -115,9 +115,12 @@ TEST_F(Emulator, NoticesTheRemovalOfAnyBarrier) {
 }
 
 TEST_F(Emulator, NoticesABarrierThatOneThreadSkips) {
-  emulator::set_sabotage(
-      {.skips_barrier = [](emulator::barrier_site /*site*/, int thread) { return thread == 5; },
-       .drops_store = {}});
+  // Not the ticket's, after which the thread would take garbage for its tile.
+  emulator::set_sabotage({.skips_barrier =
+                              [](emulator::barrier_site site, int thread) {
+                                return thread == 5 && std::string(site.file).ends_with("tile.hpp");
+                              },
+                          .drops_store = {}});
   EXPECT_NE(fault_under(0).find("only some threads reach the barrier"), std::string::npos);
 }
 
@@ -127,116 +130,6 @@ TEST_F(Emulator, NoticesTheRemovalOfAPublication) {
         {.skips_barrier = {}, .drops_store = [=](std::int64_t store) { return store == dropped; }});
     EXPECT_NE(fault_under(0).find("deadlock"), std::string::npos) << dropped;
   }
-}
-
-template <class In, class Out>
-double scratch_share(const subject<upsweep::gpu>& on, std::int64_t n) {
-  const array<In> in(on, n);
-  const array<Out> out(on, n);
-  const array<std::int64_t> index(on, 1);
-  (void)emulator::take_scratch_peak();
-  upsweep::inclusive_scan(on.where, in, out);
-  upsweep::reduce_into(on.where, in, out.part(0, 1));
-  upsweep::argmax_into(on.where, in, index);
-  on.wait();
-  return static_cast<double>(emulator::take_scratch_peak()) / static_cast<double>(n) / sizeof(In);
-}
-
-TEST_F(Emulator, ScratchStaysUnderOnePercent) {
-  EXPECT_EQ((scratch_share<float, float>(on, 2048)), 0);
-  for (const double share :
-       {scratch_share<float, float>(on, 1 << 20), scratch_share<double, double>(on, 1 << 20),
-        scratch_share<std::int32_t, std::int32_t>(on, 1 << 20),
-        scratch_share<std::uint8_t, std::uint32_t>(on, 1 << 20)}) {
-    EXPECT_GT(share, 0);
-    EXPECT_LT(share, 0.01);
-  }
-}
-
-// The greatest share of the input's bytes, over both axes and each kind of call.
-template <class T>
-double line_scratch_share(const subject<upsweep::gpu>& on, std::int64_t rows,
-                          std::int64_t columns) {
-  const array<T> data(on, rows * columns);
-  const array<T> totals(on, std::max(rows, columns));
-  const array<std::int64_t> indices(on, totals.length());
-  const view<T> matrix(data.begin(), {rows, columns});
-  (void)emulator::take_scratch_peak();
-  for (const int axis : {0, 1}) {
-    const std::int64_t lines = axis == 0 ? columns : rows;
-    upsweep::inclusive_scan(on.where, matrix, matrix, along{axis});
-    upsweep::reduce_into(on.where, matrix, totals.part(0, lines), along{axis});
-    upsweep::argmax_into(on.where, matrix, indices.part(0, lines), along{axis});
-  }
-  on.wait();
-  return static_cast<double>(emulator::take_scratch_peak()) /
-         static_cast<double>(data.length() * std::int64_t{sizeof(T)});
-}
-
-TEST_F(Emulator, ScratchForLinesStaysUnderFivePercent) {
-  EXPECT_EQ(line_scratch_share<float>(on, 256, 1000), 0);
-  for (const auto& [rows, columns] : {std::pair{257, 300}, {8193, 32}, {33'000, 3}}) {
-    for (const double share : {line_scratch_share<float>(on, rows, columns),
-                               line_scratch_share<std::uint8_t>(on, 4 * rows + 1, columns)}) {
-      EXPECT_GT(share, 0);
-      EXPECT_LT(share, 0.05) << rows << " x " << columns;
-    }
-  }
-}
-
-TEST_F(Emulator, ScratchForSegmentsIsABitAnElementAndUnderOnePercent) {
-  constexpr std::int64_t n = 300'000;
-  const array<float> data(on, n);
-  const array<std::uint8_t> flags(on, n);
-  const array<std::int64_t> offsets(on, n + 1);
-  const array<std::int64_t> indices(on, n);
-  offsets.generate(std::identity{});
-  (void)emulator::take_scratch_peak();
-  upsweep::inclusive_scan(on.where, data, data, upsweep::by_flags(flags));
-  upsweep::argmax_into(on.where, data, indices, upsweep::by_offsets(offsets));
-  on.wait();
-  const auto beside_bits = static_cast<std::int64_t>(emulator::take_scratch_peak()) - n / 8;
-  EXPECT_GT(beside_bits, 0);
-  EXPECT_LT(beside_bits, n * 4 / 100);
-}
-
-TEST_F(Emulator, LinesAndSegmentsAllocateOnceAndBeforeTheyWrite) {
-  const array<float> in(on, 60'000);
-  const array<float> out(on, in.length());
-  const array<std::uint8_t> flags(on, in.length());
-  const array<std::int64_t> offsets(on, {0, 0, in.length()});
-  const view<float> from(in.begin(), {30'000, 2});
-  const view<float> to(out.begin(), {30'000, 2});
-  const std::vector<std::function<void()>> calls{
-      [&] { upsweep::inclusive_scan(on.where, from, to, along{0}); },
-      [&] { upsweep::reduce_into(on.where, from, out.part(0, 2), along{0}); },
-      [&] { upsweep::inclusive_scan(on.where, in, out, upsweep::by_flags(flags)); },
-      [&] { upsweep::reduce_into(on.where, in, out.part(0, 2), upsweep::by_offsets(offsets)); }};
-  for (const auto& call : calls) {
-    emulator::fail_allocation(0);
-    EXPECT_THROW(call(), upsweep::backend_error);
-  }
-  on.wait();
-  EXPECT_TRUE(out.untouched());
-  for (const auto& call : calls) {
-    emulator::fail_allocation(1);
-    EXPECT_NO_THROW(call());
-  }
-  emulator::fail_allocation(-1);
-  on.wait();
-  EXPECT_NO_THROW((void)emulator::take_scratch_peak());
-}
-
-TEST_F(Emulator, AFailedAllocationWritesNothingAndLeaksNothing) {
-  const array<float> in(on, 9'000'000);
-  const array<float> out(on, in.length());
-  emulator::fail_allocation(0);
-  EXPECT_THROW(upsweep::inclusive_scan(on.where, in, out), upsweep::backend_error);
-  emulator::fail_allocation(1);  // the second pass's
-  EXPECT_THROW(upsweep::reduce_into(on.where, in, out.part(0, 1)), upsweep::backend_error);
-  on.wait();
-  EXPECT_TRUE(out.untouched());
-  EXPECT_NO_THROW((void)emulator::take_scratch_peak());
 }
 
 // Elements so far apart that their offsets pass 2^32, even counted in elements.
@@ -343,10 +236,11 @@ TEST_F(Emulator, TakesTheCompilersOwnHalves) {
 template <std::size_t Element, std::size_t... State>
 constexpr bool fits = ([] {
   using namespace upsweep::detail;
-  using pass = simt::typed_pass<strided<const fingerprint<Element>>, fingerprint<Element>,
+  using pass = simt::typed_pass<simt::shipped_tuning, strided<const fingerprint<Element>>,
+                                strided<fingerprint<Element>>,
                                 plain_arithmetic<fingerprint<State>, mix_fingerprints, true>>;
-  using lines = simt::lines_kernel<pass, simt::writes::scans, platform::tile_bytes>;
-  using cuts = simt::segments_kernel<pass, simt::no_setup, platform::tile_bytes>;
+  using lines = simt::lines_kernel<pass, simt::writes::scans>;
+  using cuts = simt::segments_kernel<pass, simt::no_setup>;
   return std::max(sizeof(typename lines::shared_memory), sizeof(typename cuts::shared_memory)) <=
          emulator::max_shared_bytes;
 }() && ...);

@@ -27,6 +27,7 @@ std::recursive_mutex guard;
 stream default_stream;
 std::map<const char*, std::size_t, std::greater<>> reachable;
 std::map<void*, std::shared_ptr<scratch_block>> unreleased;
+std::vector<std::shared_ptr<scratch_block>> kept;
 std::size_t scratch_peak = 0;
 std::int64_t allocations_before_failure = -1;
 
@@ -35,6 +36,14 @@ stream& resolve(stream* on) { return on != nullptr ? *on : default_stream; }
 // Holding the block keeps it alive for as long as a stream or a graph may run the work.
 void enqueue_spoiling(stream* on, const std::shared_ptr<scratch_block>& block) {
   enqueue(on, [block] { fill_with_garbage(block->memory, block->bytes); });
+}
+
+std::shared_ptr<scratch_block> new_block(stream* on, std::size_t bytes) {
+  ++calls.allocations;
+  if (allocations_before_failure-- == 0) throw backend_error("out of memory");
+  auto block = std::make_shared<scratch_block>(bytes);
+  enqueue_spoiling(on, block);
+  return block;
 }
 
 }  // namespace
@@ -47,25 +56,30 @@ void enqueue(stream* on, std::function<void()> work) {
 
 void synchronize(stream* on) {
   const std::scoped_lock lock(guard);
-  if (is_capturing(on)) throw backend_error("a stream cannot be waited for during capture");
+  ++calls.waits;
+  if (resolve(on).capture) throw backend_error("a stream cannot be waited for during capture");
   for (const auto& work : std::exchange(resolve(on).pending, {})) work();
 }
 
 bool is_capturing(stream* on) {
   const std::scoped_lock lock(guard);
+  ++calls.questions;
   return resolve(on).capture.has_value();
 }
 
 void* allocate(stream* on, std::size_t bytes) {
   const std::scoped_lock lock(guard);
-  if (allocations_before_failure-- == 0) throw backend_error("out of memory");
-  const auto block = std::make_shared<scratch_block>(bytes);
+  const auto block = new_block(on, bytes);
   unreleased[block->memory] = block;
   std::size_t held = 0;
   for (const auto& [address, each] : unreleased) held += each->bytes;
   scratch_peak = std::max(scratch_peak, held);
-  enqueue_spoiling(on, block);
   return block->memory;
+}
+
+void* keep(stream* on, std::size_t bytes) {
+  const std::scoped_lock lock(guard);
+  return kept.emplace_back(new_block(on, bytes))->memory;
 }
 
 void release(stream* on, void* memory) {
@@ -94,6 +108,7 @@ void make_unreachable(const void* memory) {
 
 bool reaches(const void* address) {
   const std::scoped_lock lock(guard);
+  ++calls.questions;
   const auto* byte = static_cast<const char*>(address);
   const auto found = reachable.lower_bound(byte);
   return found != reachable.end() && std::less<>{}(byte, found->first + found->second);

@@ -23,12 +23,12 @@ run_if_possible() { "$@" || (($? == 77)); }
 # Five scans and five reductions. The count also shows that one line compiles no other kernel.
 kernels=10
 inspected="sum_kernels $kernels
-many_line_sum_kernels 20"
+many_line_sum_kernels 22"
 
 check_cuda() {
   local nvcc=(nvcc -std=c++20 --extended-lambda -Werror all-warnings -I"$root/include" -I"$root")
   # The front end runs once for all three. Host code is left unoptimised; device code never is.
-  local targets=(-gencode 'arch=compute_75,code=[sm_75,sm_80,sm_90]') name count words
+  local targets=(-gencode 'arch=compute_75,code=[sm_75,sm_80,sm_90]') name count words cccl
 
   while read -r name count; do
     "${nvcc[@]}" "${targets[@]}" -Xptxas -v -x cu -fatbin "$here/$name.cpp" -o "$name.fatbin" \
@@ -38,7 +38,7 @@ check_cuda() {
   done <<<"$inspected"
   "${nvcc[@]}" -arch=sm_90 -x cu -ptx "$here/sum_kernels.cpp" -o sums.ptx
   awk -v want="$kernels" '/\.entry/ { seen = 0 }
-    /ld\.global(\.nc)?\.(v4\..32|v2\..64)/ && !seen++ { wide++ }
+    /ld\.global(\.nc)?\.(v4\..32|v2\..64)|cp\.async.*, 16;/ && !seen++ { wide++ }
     END { exit wide != want }' sums.ptx || fail "a sum kernel has no 16-byte load"
 
   while read -r name words; do
@@ -53,8 +53,12 @@ check_cuda() {
   # For the oldest and the newest, with PTX for any other card.
   "${nvcc[@]}" -gencode 'arch=compute_75,code=[sm_75,sm_90,compute_75]' -x cu \
     "$here/conformance.cpp" "$root/conformance/runners/gpu.cpp" -o conformance_gpu
-  # Beside CUB's, the benchmark's kernels are the suite's with other tile sizes.
-  "${nvcc[@]}" -arch=sm_90 --fdevice-syntax-only -c "$root/bench/gpu.cu" -o bench.o
+  # Beside CUB's, the benchmarks' kernels are the suite's, and so only their source is checked.
+  cccl=$("$here/fetch_cccl.sh" "$root/build/cccl")
+  for name in "$root"/bench/gpu/*.cu; do
+    "${nvcc[@]}" -I"$cccl" -I"$root/bindings/c/include" -arch=sm_90 --fdevice-syntax-only \
+      -ptx "$name" -o bench.ptx
+  done
   cmake -S "$root" -B project -G Ninja --log-level=WARNING -DUPSWEEP_CPU=OFF -DUPSWEEP_CUDA=ON \
     -DUPSWEEP_OPENCL=OFF \
     -DCMAKE_CUDA_ARCHITECTURES=90 -DCMAKE_CUDA_FLAGS_RELEASE='-Werror all-warnings' >/dev/null

@@ -61,6 +61,18 @@ void memory_of_a_graph() {
   expect_all(data, {1, 4, 10}, "two scans");
 }
 
+// What streams keep, and the pinned page for results and faults, must survive it or be made anew.
+void reset_of_the_device() {
+  for (int round = 0; round < 3; ++round) {
+    UPSWEEP_GPU_CALL(DeviceReset);
+    thrust::device_vector<int> data(100'000, 1);
+    const thrust::device_vector<int> offsets{0, 10, 100'000};
+    upsweep::inclusive_scan(gpu{}, data, data, upsweep::by_offsets(offsets));
+    upsweep::inclusive_scan(gpu{}, data, data, upsweep::maximum{});
+    expect_value(upsweep::reduce(gpu{}, data, upsweep::maximum{}), 99'990, "after a reset");
+  }
+}
+
 void host_code_in_a_cuda_file() {
   std::vector<std::string> words{"a", "b"};
   upsweep::inclusive_scan(upsweep::serial{}, words, words);
@@ -92,7 +104,8 @@ int main() {
   for (const auto& [name, body] :
        {std::pair{"cuda/device lambdas and vectors", &device_lambdas_and_vectors},
         std::pair{"cuda/device code in lines and segments", &device_code_in_lines_and_segments},
-        std::pair{"cuda/memory that a graph allocates", &memory_of_a_graph}}) {
+        std::pair{"cuda/memory that a graph allocates", &memory_of_a_graph},
+        std::pair{"cuda/a reset of the device", &reset_of_the_device}}) {
     results.run(name, [run = body] {
       if (device_name().empty()) throw cannot_run("there is no GPU");
       run();

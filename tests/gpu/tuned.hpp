@@ -1,14 +1,19 @@
-// `gpu` with another size of tile.
+// `gpu` with another tuning.
 #pragma once
 
 #include "upsweep/gpu.hpp"
 
 namespace upsweep::conformance {
 
-template <int TileBytes>
+template <class Tuning>
 struct tuned : gpu {};
+
+template <int Bytes>
+struct with_tile_bytes : detail::simt::shipped_tuning {
+  static constexpr int tile_bytes = Bytes;
+};
 
 }  // namespace upsweep::conformance
 
-template <int TileBytes>
-struct upsweep::detail::backend<upsweep::conformance::tuned<TileBytes>> : gpu_backend<TileBytes> {};
+template <class Tuning>
+struct upsweep::detail::backend<upsweep::conformance::tuned<Tuning>> : gpu_backend<Tuning> {};

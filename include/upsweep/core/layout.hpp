@@ -54,6 +54,7 @@ inline layout line_layout(std::int64_t size, std::int64_t stride) {
 // Where the element with this row-major index lies.
 UPSWEEP_HOST_DEVICE inline std::int64_t place_of(const layout& array, std::int64_t i) {
   std::int64_t place = 0;
+  UPSWEEP_ROLLED
   for (int k = array.rank - 1; k > 0; --k) {
     place += i % array.axes[k].extent * array.axes[k].stride;
     i /= array.axes[k].extent;
@@ -142,6 +143,7 @@ struct line_offsets {
 struct line_batch : axis_list<batch_axis> {
   [[nodiscard]] UPSWEEP_HOST_DEVICE line_offsets offsets_of(std::int64_t line) const {
     line_offsets found;
+    UPSWEEP_ROLLED
     for (int k = rank - 1; k >= 0; --k) {
       const std::int64_t index = k == 0 ? line : line % axes[k].extent;
       if (k > 0) line /= axes[k].extent;

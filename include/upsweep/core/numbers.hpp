@@ -166,7 +166,7 @@ UPSWEEP_HOST_DEVICE bool is_less(const T& a, const T& b) {
   } else if constexpr (real<T> && SignedZeros) {
     return a < b || (a == b && __builtin_signbit(a) && !__builtin_signbit(b));
   } else if constexpr (real<T>) {
-    return is_below(a, b);
+    return !is_at_least(a, b);
   } else if constexpr (half_real<T>) {
     return detail::is_less<SignedZeros>(detail::widened(a), detail::widened(b));
   } else {
@@ -184,6 +184,11 @@ UPSWEEP_HOST_DEVICE bool outranks(const T& later, const T& earlier) {
   if constexpr (compares_whole<T>) {
     // Such an `==` may be approximate, or throw, so it is asked only where `<` is silent.
     return low < high || (!(high < low) && detail::is_nan(later) && !detail::is_nan(earlier));
+  } else if constexpr (real<T> && honours_nan) {
+    // With no branch. A later NaN is not at least anything.
+    const bool wins = SignedZeros ? detail::is_nan(later) | detail::is_less<true>(low, high)
+                                  : !is_at_least(low, high);
+    return !detail::is_nan(earlier) & wins;
   } else {
     return !detail::is_nan(earlier) &&
            (detail::is_nan(later) || detail::is_less<SignedZeros>(low, high));

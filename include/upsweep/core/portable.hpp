@@ -18,6 +18,13 @@
 #define UPSWEEP_RUNS_USER_CODE
 #endif
 
+// Goes before a shared loop that a device's compiler would unroll for nothing.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define UPSWEEP_ROLLED _Pragma("unroll 1")
+#else
+#define UPSWEEP_ROLLED
+#endif
+
 // For the way from a public call to a short line's loop, where each call would show in the time.
 #ifndef UPSWEEP_INLINE  // the suite compiles a quarter faster without
 #define UPSWEEP_INLINE [[gnu::always_inline]] inline
@@ -111,17 +118,19 @@ UPSWEEP_HOST_DEVICE To rounded_cast(From from) {
   return to;
 }
 
-// `a < b`, where NaN is honoured.
+// `a >= b`, where NaN is honoured.
 template <class Real>
-UPSWEEP_HOST_DEVICE bool is_below(Real a, Real b) {
+UPSWEEP_HOST_DEVICE bool is_at_least(Real a, Real b) {
 #if defined(__CUDA_ARCH__)
   if constexpr (sizeof(Real) == sizeof(float)) {
-    int below = 0;
-    asm("set.lt.s32.f32 %0, %1, %2;" : "=r"(below) : "f"(a), "f"(b));
-    return below != 0;
+    int holds = 0;
+    asm("{ .reg .pred p; setp.ge.f32 p, %1, %2; selp.s32 %0, 1, 0, p; }"
+        : "=r"(holds)
+        : "f"(a), "f"(b));
+    return holds != 0;
   } else
 #endif
-    return a < b;
+    return a >= b;
 }
 
 }  // namespace upsweep::detail

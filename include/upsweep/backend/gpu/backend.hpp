@@ -1,10 +1,10 @@
 #pragma once
 
-#include "upsweep/backend/gpu/lines.hpp"
 #include "upsweep/backend/gpu/piece.hpp"
 #include "upsweep/backend/gpu/reduce.hpp"
+#include "upsweep/backend/gpu/rows.hpp"
 #include "upsweep/backend/gpu/scan.hpp"
-#include "upsweep/backend/gpu/segments.hpp"
+#include "upsweep/backend/gpu/segment_calls.hpp"
 #include "upsweep/core/errors.hpp"
 
 namespace upsweep {
@@ -20,8 +20,8 @@ struct gpu {
 
 namespace detail {
 
-// With the tile's size as a parameter, so that a benchmark can sweep it.
-template <int TileBytes>
+// With the tuning as a parameter, so that a benchmark can sweep it.
+template <class Tuning>
 struct gpu_backend {
   static constexpr bool on_device = true;
 
@@ -52,7 +52,7 @@ struct gpu_backend {
   template <class In, class Out, class Arithmetic>
   static void scan(gpu where, const In& in, const Out& out, scan_kind kind,
                    const Arithmetic& arithmetic, const carry_for<Arithmetic>& before) {
-    simt::launch_scan<TileBytes>(where.stream, pass_of(in, out, arithmetic, before, kind));
+    simt::launch_chain<simt::scan_kernel>(where.stream, pass_of(in, out, arithmetic, before, kind));
   }
 
   template <class In, class Out>
@@ -66,7 +66,7 @@ struct gpu_backend {
   template <class In, class Out, class Arithmetic>
   static void reduce_into(gpu where, const In& in, const Out& out, const Arithmetic& arithmetic,
                           const carry_for<Arithmetic>& before) {
-    simt::launch_reduce<TileBytes>(where.stream, pass_of(in, out, arithmetic, before));
+    simt::launch_chain<simt::reduce_kernel>(where.stream, pass_of(in, out, arithmetic, before));
   }
 
   template <class In, class Arithmetic>
@@ -78,44 +78,39 @@ struct gpu_backend {
              "a call that returns a value must wait, so a graph cannot capture it; use its _into "
              "form");
     }
-    simt::scratch on_the_device(where.stream, sizeof(result));
-    reduce_into(where, in, strided<result>{on_the_device.as<result>(), 1, 1}, arithmetic, before);
-    simt::slots<result, 1> on_the_host;
-    platform::copy_to_host_and_wait(where.stream, &on_the_host, on_the_device.as<result>(),
-                                    sizeof(result));
-    on_the_device.release();
+    const simt::mailbox box;
+    reduce_into(where, in, strided<result>{box.on_device<result>(), 1, 1}, arithmetic, before);
+    platform::wait(where.stream);
     simt::fault_words::all().report(where.stream);
-    return result(on_the_host[0]);
+    return *box.on_host<result>();
   }
 
   template <class In, class Out, class Arithmetic>
   static void scan_lines(gpu where, const In& in, const Out& out, const line_batch& batch,
                          scan_kind kind, const Arithmetic& arithmetic,
                          const carry_for<Arithmetic>& start) {
-    simt::launch_lines<simt::writes::scans, TileBytes>(
+    simt::launch_rows_or_lines<simt::writes::scans>(
         where.stream, pass_of(in, out, arithmetic, start, kind), batch);
   }
 
   template <class In, class Out, class Arithmetic>
   static void reduce_lines(gpu where, const In& in, const Out& out, const line_batch& batch,
                            const Arithmetic& arithmetic, const carry_for<Arithmetic>& start) {
-    simt::launch_lines<simt::writes::totals, TileBytes>(where.stream,
-                                                        pass_of(in, out, arithmetic, start), batch);
+    simt::launch_rows_or_lines<simt::writes::totals>(where.stream,
+                                                     pass_of(in, out, arithmetic, start), batch);
   }
 
   template <class In, class Out, class Segments, class Arithmetic>
   static void scan_segments(gpu where, const In& in, const Out& out, const Segments& cut,
                             scan_kind kind, const Arithmetic& arithmetic,
                             const carry_for<Arithmetic>& start) {
-    simt::launch_segment_scans<TileBytes>(where.stream, pass_of(in, out, arithmetic, start, kind),
-                                          cut);
+    simt::launch_segment_scans(where.stream, pass_of(in, out, arithmetic, start, kind), cut);
   }
 
   template <class In, class Out, class Offsets, class Arithmetic>
   static void reduce_segments(gpu where, const In& in, const Out& out, const Offsets& offsets,
                               const Arithmetic& arithmetic, const carry_for<Arithmetic>& start) {
-    simt::launch_segment_totals<TileBytes>(where.stream, pass_of(in, out, arithmetic, start),
-                                           offsets);
+    simt::launch_segment_totals(where.stream, pass_of(in, out, arithmetic, start), offsets);
   }
 
   static void wait(const char* call, gpu where) {
@@ -144,8 +139,8 @@ struct gpu_backend {
   static void total_blocks(gpu where, const In& in, State* totals, const Arithmetic& arithmetic) {
     simt::mirror<State> staged(where.stream, in.size / device_block);
     const strided<typename Arithmetic::result> nowhere{};
-    simt::launch_block_totals<TileBytes>(where.stream, pass_of(in, nowhere, arithmetic, {}),
-                                         staged.line().data);
+    simt::launch_block_totals(where.stream, pass_of(in, nowhere, arithmetic, {}),
+                              staged.line().data);
     staged.download(totals);
   }
 
@@ -154,8 +149,7 @@ struct gpu_backend {
                           const Arithmetic& arithmetic, block_carries<State> carries) {
     simt::mirror<State> staged(where.stream, in.size / device_block * carries.depth);
     carries.rows = staged.uploaded(carries.rows).data;
-    simt::launch_block_scans<TileBytes>(where.stream, pass_of(in, out, arithmetic, {}, kind),
-                                        carries);
+    simt::launch_block_scans(where.stream, pass_of(in, out, arithmetic, {}, kind), carries);
     staged.finish();
   }
 
@@ -185,12 +179,12 @@ struct gpu_backend {
                   "upsweep: gpu takes accumulators of up to 256 bytes");
     simt::maybe<state> init;
     if (before.level(0)) init.set(*before.level(0));
-    return simt::make_pass(in, out, kind, arithmetic, init);
+    return simt::make_pass<Tuning>(in, out, kind, arithmetic, init);
   }
 };
 
 template <>
-struct backend<gpu> : gpu_backend<platform::tile_bytes> {};
+struct backend<gpu> : gpu_backend<simt::shipped_tuning> {};
 
 }  // namespace detail
 

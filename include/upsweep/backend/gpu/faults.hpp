@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "upsweep/backend/gpu/grid.hpp"
+#include "upsweep/backend/gpu/mailbox.hpp"
 #include "upsweep/backend/gpu/pass.hpp"
 #include "upsweep/core/positions.hpp"
 
@@ -28,16 +29,11 @@ class fault_words {
   }
 
   fault_signal signal(platform::stream on, late_fault fault, element_type type = type_of<bool>) {
-    constexpr std::size_t page = 512;
     const std::scoped_lock lock(guard_);
-    auto found = words_.find(on);
-    if (found == words_.end()) {
-      if (words_.size() % page == 0) page_ = platform::allocate_on_host(page);
-      found = words_.emplace(on, page_ + words_.size() % page).first;
-      *found->second = 0;
-      is_used_ = true;
-    }
-    return {found->second,
+    const auto [found, is_new] = words_.try_emplace(on);
+    if (is_new) *found->second.on_host<std::uint64_t>() = 0;
+    is_used_ = true;
+    return {found->second.on_device<std::uint64_t>(),
             static_cast<std::uint64_t>(type.index) << 8 | static_cast<std::uint64_t>(fault)};
   }
 
@@ -57,13 +53,12 @@ class fault_words {
   std::uint64_t* find(platform::stream on) {
     const std::scoped_lock lock(guard_);
     const auto found = words_.find(on);
-    return found != words_.end() ? found->second : nullptr;
+    return found != words_.end() ? found->second.on_host<std::uint64_t>() : nullptr;
   }
 
   std::atomic<bool> is_used_{false};
   std::mutex guard_;
-  std::map<platform::stream, std::uint64_t*> words_;
-  std::uint64_t* page_ = nullptr;
+  std::map<platform::stream, mailbox> words_;
 };
 
 // Runs after the scan. Positions are right up to the first step that leaves the range, so each step

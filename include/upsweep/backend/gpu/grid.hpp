@@ -1,7 +1,7 @@
 // The sizes of runs, thread blocks and grids.
 #pragma once
 
-#include "upsweep/backend/gpu/platform/select.hpp"
+#include "upsweep/backend/gpu/tuning.hpp"
 #include "upsweep/core/carry.hpp"
 #include "upsweep/core/errors.hpp"
 #include "upsweep/core/portable.hpp"
@@ -21,9 +21,20 @@ UPSWEEP_HOST_DEVICE constexpr int at_most(int limit, std::int64_t count) {
   return count < limit ? static_cast<int>(count) : limit;
 }
 
-// The largest power of two from 32 to 256 that is no more than `most`.
+UPSWEEP_DEVICE bool has_bit(std::uint32_t mask, int bit) { return (mask & 1U << bit) != 0; }
+
+// The lowest `count` bits, for any count.
+UPSWEEP_DEVICE std::uint32_t bits_below(int count) {
+  return count >= 32 ? ~0U : (1U << larger(count, 0)) - 1;
+}
+
+// What a kernel writes: an output for each element, or one for each line.
+enum class writes : std::uint8_t { scans, totals };
+
+// The largest power of two from 32 on that is no more than `most`, nor than the tuning allows.
+template <class Tuning>
 constexpr int thread_count(int most) {
-  int threads = 256;
+  int threads = Tuning::most_threads;
   while (threads > run_size && threads > most) threads /= 2;
   return threads;
 }

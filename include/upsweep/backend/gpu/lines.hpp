@@ -8,16 +8,16 @@
 #include "upsweep/backend/gpu/cells.hpp"
 #include "upsweep/backend/gpu/panel.hpp"
 #include "upsweep/backend/gpu/runs.hpp"
-#include "upsweep/backend/gpu/scratch.hpp"
 
 namespace upsweep::detail::simt {
 
-template <class Pass, writes What, int TileBytes>
+template <class Pass, writes What>
 struct lines_kernel {
   using state = typename Pass::state;
   using arithmetic = typename Pass::arithmetic;
-  using plan = cell_plan<Pass, What, TileBytes, run_size>;
+  using plan = cell_plan<Pass, What, run_size>;
   static constexpr int threads = plan::threads;
+  static constexpr int resident_blocks = Pass::resident_blocks(threads);
   static constexpr bool scans = What == writes::scans;
 
   struct shared_memory {
@@ -26,23 +26,23 @@ struct lines_kernel {
     slots<state, threads> totals;          // of runs, and then running within each block
     slots<state, threads> fetched;
     slots<state, threads / panel::fewest_runs * board_levels> folds;
-    std::int64_t ticket;
+    std::uint32_t ticket;
   };
 
   Pass pass;
   line_batch batch;
   panel shape;
-  std::uint64_t* counter;  // null if every line fits a tile, and then the boards are unused
-  total_board<state> board;
-  total_board<state>
-      relay;  // level 0 only: the fold so far of a block that goes on in a later tile
+  std::int64_t lead;
+  std::uint32_t* counter;  // null if every line fits a tile, and then the boards are unused
+  total_board<Pass> board;
+  total_board<Pass> relay;  // level 0 only: the fold so far of a block that goes on in a later tile
 
   UPSWEEP_DEVICE void operator()(shared_memory& shared) const {
     pass.require_device_code();
     const int thread = platform::thread_index();
-    const panel::tile at = shape.tile_number(
-        counter == nullptr ? platform::block_index() : simt::next_tile(counter, shared.ticket),
-        pass.in.size);
+    simt::prefetch_tiles<Pass>(shape.tiles(), lead, [&](std::int64_t number) { prefetch(number); });
+    const panel::tile at =
+        shape.tile_number(simt::next_tile(counter, shape.tiles(), shared.ticket), pass.in.size);
     const int line = thread & (shape.lines - 1);
     const int run = thread >> shape.line_bits;
     const int first = run * run_size;
@@ -55,17 +55,17 @@ struct lines_kernel {
     }
     platform::barrier();
     [[maybe_unused]] const std::int64_t source = shared.offsets[line];
-    if constexpr (plan::staged) load(shared, at);
+    [[maybe_unused]] const int row = line * shape.pitch + run * padded_run;
+    if constexpr (plan::staged) load(shared, at, {line, first, row, length});
     platform::barrier();
     if (thread < at.lines)
       shared.offsets[thread] = place.out + (scans ? at.begin * pass.out.stride : 0);
 
-    [[maybe_unused]] const int row = line * shape.pitch + run * padded_run;
     const auto read = [&](int i) {
       if constexpr (plan::staged) {
         return pass.lifted(shared.cells[row + i].in, at.begin + first + i);
       } else {
-        return pass.lifted(simt::root_of(pass.in).data[source + (first + i) * pass.in.stride],
+        return pass.lifted(simt::root_of(pass.in).at_offset(source + (first + i) * pass.in.stride),
                            at.begin + first + i);
       }
     };
@@ -93,17 +93,18 @@ struct lines_kernel {
           if constexpr (plan::staged) {
             return shared.cells[row + i].out;
           } else {
-            return pass.out.data[shared.offsets[line] + (first + i) * pass.out.stride];
+            return pass.out.at_offset(shared.offsets[line] + (first + i) * pass.out.stride);
           }
         });
       } else {
-        pass.out.data[shared.offsets[line]] = pass.finished(carry.applied(*total));
+        pass.out.at_offset(shared.offsets[line]) = pass.finished(*carry.prefix_through(*total));
       }
     }
     if constexpr (!scans) {
-      if (pass.in.size == 0 && thread < at.lines) pass.out.data[place.out] = *pass.first_output;
+      if (pass.in.size == 0 && thread < at.lines)
+        pass.out.at_offset(place.out) = *pass.first_output;
     } else if constexpr (plan::staged) {
-      store(shared, at);
+      store(shared, at, {line, first, row, length});
     }
   }
 
@@ -113,53 +114,125 @@ struct lines_kernel {
     return way.line_step == 0 || batch.rank == 1;
   }
 
-  UPSWEEP_DEVICE void load(shared_memory& shared, const panel::tile& at) const {
-    const panel::path way = shape.path_of(shape.reading, at, platform::thread_index());
-    if (way.steps == 0) return;
-    const auto* const from = simt::root_of(pass.in).data + way.position * pass.in.stride;
-    int done = 0;
-    if (is_even(way)) {
-      const std::int64_t gap =
-          way.line_step * batch.axes[0].in_stride + way.position_step * pass.in.stride;
-      UPSWEEP_UNROLL(1)
-      for (; done + plan::batch <= way.steps; done += plan::batch) {
-        const auto* const first = from + (shared.offsets[way.line] + done * gap);
-        plan::template load<plan::batch>(
-            shared.cells, [&](int k) { return first[k * gap]; },
-            [&](int k) { return way.cell(done + k); });
-      }
-    }
+  // A cache line for each thread, in the order of memory.
+  UPSWEEP_DEVICE void prefetch(std::int64_t number) const {
+    if (!shape.reads_densely) return;
+    const auto& array = simt::root_of(pass.in);
+    const panel::tile at = shape.tile_number(number, pass.in.size);
+    const int step = larger(1, cache_line_bytes / simt::width_of(array));
+    const bool across = shape.reading.low_bits_give_line;
+    const int inner_bits = across ? shape.line_bits : shape.run_bits + radix_bits;
     UPSWEEP_UNROLL(1)
-    for (; done < way.steps; done += 4) {
-      // Past the end it takes the last step again, which needs no branch.
-      const auto step = [&](int k) { return smaller(done + k, way.steps - 1); };
-      plan::template load<4>(
-          shared.cells,
-          [&](int k) {
-            return from[shared.offsets[way.line + step(k) * way.line_step] +
-                        step(k) * way.position_step * pass.in.stride];
-          },
-          [&](int k) { return way.cell(step(k)); });
+    for (int i = platform::thread_index() * step; i < threads * run_size; i += threads * step) {
+      const int inner = i & ((1 << inner_bits) - 1);
+      const int line = across ? inner : i >> inner_bits;
+      const int position = across ? i >> inner_bits : inner;
+      if (line >= at.lines || position >= at.length) continue;
+      simt::prefetch_at(array, batch.offsets_of(at.first_line + line).in +
+                                   (at.begin + position) * pass.in.stride);
     }
   }
 
-  UPSWEEP_DEVICE void store(shared_memory& shared, const panel::tile& at) const {
-    platform::barrier();
-    const panel::path way = shape.path_of(shape.writing, at, platform::thread_index());
-    if (way.steps == 0) return;
-    auto* const to = pass.out.data + way.position * pass.out.stride;
-    if (is_even(way)) {
-      const std::int64_t gap =
-          way.line_step * batch.axes[0].out_stride + way.position_step * pass.out.stride;
-      std::int64_t offset = shared.offsets[way.line];
-      UPSWEEP_UNROLL(4)
-      for (int k = 0; k < way.steps; ++k, offset += gap) to[offset] = shared.cells[way.cell(k)].out;
-    } else {
-      UPSWEEP_UNROLL(1)
-      for (int k = 0; k < way.steps; ++k) {
-        to[shared.offsets[way.line + k * way.line_step]] = shared.cells[way.cell(k)].out;
+  // Where the thread's own run lies.
+  struct own_run {
+    int line;
+    int first;  // its position in the tile
+    int cell;
+    int length;
+  };
+
+  // Neighbouring lines that fill whole sectors need no turning: each thread moves its own run.
+  template <class Array>
+  [[nodiscard]] UPSWEEP_DEVICE bool moves_own_run(const panel::walk& way,
+                                                  const Array& array) const {
+    constexpr int sector_bytes = 32;
+    return way.low_bits_give_line && shape.lines * simt::width_of(array) >= sector_bytes;
+  }
+
+  UPSWEEP_DEVICE void load(shared_memory& shared, const panel::tile& at,
+                           const own_run& mine) const {
+    using stored = typename Pass::stored;
+    if (at.length == 0) return;
+    simt::with_plainest(simt::root_of(pass.in), [&]<class Array>(const Array& array) {
+      if constexpr (!converts<Array>) {
+        using span = vector_span<const stored>;
+        if (shape.lines == 1 && span::suits(array)) {
+          return simt::load_vectors<threads>(
+              span({array.data + shared.offsets[0], 0, array.stride}, 0, at.length),
+              plan::inputs(shared.cells, 0));
+        }
       }
-    }
+      const panel::path way =
+          moves_own_run(shape.reading, array)
+              ? panel::path::along(mine.line, mine.first, mine.length, mine.cell)
+              : shape.path_of(shape.reading, at, platform::thread_index());
+      if (way.steps <= 0) return;
+      const std::int64_t start = way.position * array.stride;
+      int done = 0;
+      if (is_even(way) && way.cell_step() != 0) {
+        constexpr int count = loads_in_flight<Array>;
+        const std::int64_t gap =
+            way.line_step * batch.axes[0].in_stride + way.position_step * array.stride;
+        std::int64_t from = start + shared.offsets[way.line] - gap;
+        int cell = way.first_cell - way.cell_step();
+        UPSWEEP_UNROLL(1)
+        for (; done + count <= way.steps; done += count) {
+          simt::gather<count>(
+              array, [&](int /*k*/) { return from += gap; },
+              [&](int /*k*/, const stored& value) {
+                shared.cells[cell += way.cell_step()].in = value;
+              });
+        }
+      }
+      UPSWEEP_UNROLL(1)
+      for (; done < way.steps; done += 4) {
+        // Past the end it takes the last step again, which needs no branch.
+        const auto step = [&](int k) { return smaller(done + k, way.steps - 1); };
+        simt::gather<4>(
+            array,
+            [&](int k) {
+              return start + shared.offsets[way.line + step(k) * way.line_step] +
+                     step(k) * way.position_step * array.stride;
+            },
+            [&](int k, const stored& value) { shared.cells[way.cell(step(k))].in = value; });
+      }
+    });
+  }
+
+  UPSWEEP_DEVICE void store(shared_memory& shared, const panel::tile& at,
+                            const own_run& mine) const {
+    platform::barrier();
+    simt::with_plainest(pass.out, [&]<class Array>(const Array& array) {
+      if constexpr (!converts<Array>) {
+        using span = vector_span<typename Pass::output>;
+        if (shape.lines == 1 && span::suits(array)) {
+          return simt::store_vectors<threads>(
+              span({array.data + shared.offsets[0], 0, array.stride}, 0, at.length),
+              plan::outputs(shared.cells, 0));
+        }
+      }
+      const panel::path way =
+          moves_own_run(shape.writing, array)
+              ? panel::path::along(mine.line, mine.first, mine.length, mine.cell)
+              : shape.path_of(shape.writing, at, platform::thread_index());
+      if (way.steps <= 0) return;
+      const std::int64_t start = way.position * array.stride;
+      if (is_even(way) && way.cell_step() != 0) {
+        const std::int64_t gap =
+            way.line_step * batch.axes[0].out_stride + way.position_step * array.stride;
+        std::int64_t to = start + shared.offsets[way.line];
+        UPSWEEP_UNROLL(converts<Array> ? 1 : 4)
+        for (int k = 0, cell = way.first_cell; k < way.steps;
+             ++k, to += gap, cell += way.cell_step())
+          array.at_offset(to) = shared.cells[cell].out;
+      } else {
+        UPSWEEP_UNROLL(1)
+        for (int k = 0; k < way.steps; ++k) {
+          array.at_offset(start + shared.offsets[way.line + k * way.line_step] +
+                          k * way.position_step * array.stride) = shared.cells[way.cell(k)].out;
+        }
+      }
+    });
   }
 
   [[nodiscard]] UPSWEEP_DEVICE const state& block_total(const shared_memory& shared, int line,
@@ -179,8 +252,9 @@ struct lines_kernel {
       relayed.present = true;
     }
     const int count = smaller(run_size, (at.length + run_size - 1) / run_size - run);
-    const state total = simt::fold_runs(pass.op, relayed, &shared.totals[run * shape.lines + line],
-                                        count, shape.lines);
+    state* const totals = &shared.totals[run * shape.lines + line];
+    *totals = relayed.joined(*totals, pass.op);
+    const state total = simt::scan_totals(pass.op, totals, count, shape.lines);
     if (at.followed) {
       const bool ends_block = (at.begin + at.length) % block_size == 0;
       (ends_block ? board : relay)
@@ -193,24 +267,24 @@ struct lines_kernel {
   // Here neighbouring threads share a line, since its totals lie together.
   UPSWEEP_DEVICE void look_back_for_each_line(shared_memory& shared, const panel::tile& at) const {
     const int line = platform::thread_index() >> shape.run_bits;
-    const look_back<arithmetic> search{.op = pass.op,
-                                       .board = board,
-                                       .fetched = &shared.fetched[line * shape.runs],
-                                       .folds = &shared.folds[line * board_levels],
-                                       .team = shape.runs,
-                                       .has_line = line < at.lines,
-                                       .origin = (at.first_line + line) * shape.units,
-                                       .unit = at.unit()};
+    const look_back<Pass> search{.op = pass.op,
+                                 .board = board,
+                                 .fetched = &shared.fetched[line * shape.runs],
+                                 .folds = &shared.folds[line * board_levels],
+                                 .team = shape.runs,
+                                 .has_line = line < at.lines,
+                                 .origin = (at.first_line + line) * shape.units,
+                                 .unit = at.unit()};
     const bool completes = at.followed && (at.begin + at.length) % (run_size * block_size) == 0;
     search.run(completes, scans || !at.followed,
                [&](int block) { return block_total(shared, line, block); });
   }
 };
 
-template <writes What, int TileBytes, class Pass>
+template <writes What, class Pass>
 void launch_lines(platform::stream on, const Pass& pass, const line_batch& batch) {
-  using kernel = lines_kernel<Pass, What, TileBytes>;
-  using board = total_board<typename Pass::state>;
+  using kernel = lines_kernel<Pass, What>;
+  using board = total_board<Pass>;
   const panel shape(kernel::threads, batch, {pass.in.size, pass.in.stride},
                     What == writes::scans ? pass.out.stride : 0,
                     divided_up(board::words * 8, bytes_of<typename Pass::stored>));
@@ -218,12 +292,14 @@ void launch_lines(platform::stream on, const Pass& pass, const line_batch& batch
 
   const std::int64_t units = shape.units * shape.line_count;
   const std::int64_t relays = shape.relays_before(shape.stretches - 1) * shape.line_count;
-  zeroed_words memory(
-      on, shape.stretches > 1 ? 1 + board::words_for(units) + relays * board::words : 0);
-  std::uint64_t* const counter = memory.take(1);
-  const board totals{memory.take(board::words_for(units)), units};
-  const board relay{memory.take(relays * board::words), relays};
-  platform::launch(on, shape.tiles(), kernel{pass, batch, shape, counter, totals, relay});
+  const std::int64_t lead = lead_in_tiles<typename Pass::tuning>(
+      simt::root_of(pass.in), shape.tiles(),
+      std::max<std::int64_t>(1, pass.in.size * shape.line_count / shape.tiles()));
+  workspace memory(on, board::words_for(units) + relays * board::words);
+  const board totals = board::in(memory, units);
+  const board relay{memory.take(relays * board::words), relays, memory.epoch()};
+  platform::launch(on, shape.tiles(),
+                   kernel{pass, batch, shape, lead, memory.counter(), totals, relay});
   memory.release();
 }
 

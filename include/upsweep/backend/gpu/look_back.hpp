@@ -6,33 +6,40 @@
 // level, so no chain of waits runs from tile to tile. Tile numbers come from a counter, so a tile
 // only ever waits for one that is already running.
 //
-// No fence is needed. Each 64-bit word carries 32 bits of a total and its own "written" flag. It
-// is zeroed by an earlier operation on the stream and stored once, atomically, so a reader that
-// sees the flag has those bits, and infers nothing about any other address. Tiles share no other
-// memory: each reads and writes only its own elements.
+// No fence is needed. Each 64-bit word carries 32 bits of a total and the epoch of the call that
+// wrote it (workspace.hpp). It is stored once in a call, atomically, so a reader that sees the
+// epoch has those bits, and infers nothing about any other address. Tiles share no other memory:
+// each reads and writes only its own elements.
 #pragma once
 
-#include "upsweep/backend/gpu/grid.hpp"
-#include "upsweep/backend/gpu/storage.hpp"
+#include "upsweep/backend/gpu/folds.hpp"
+#include "upsweep/backend/gpu/workspace.hpp"
 
 namespace upsweep::detail::simt {
 
-// The thread block's tile number. With no counter there is only one tile.
-UPSWEEP_DEVICE std::int64_t next_tile(std::uint64_t* counter, std::int64_t& shared_ticket) {
-  if (platform::thread_index() == 0) {
-    shared_ticket = counter == nullptr ? 0 : platform::take_ticket(counter);
-  }
+// The thread block's tile number. Tiles that wait for no other need no counter.
+UPSWEEP_DEVICE std::int64_t next_tile(std::uint32_t* counter, std::int64_t tiles,
+                                      std::uint32_t& shared_ticket) {
+  if (counter == nullptr) return platform::block_index();
+  if (platform::thread_index() == 0)
+    shared_ticket = platform::take_ticket(counter, static_cast<std::uint32_t>(tiles));
   platform::barrier();
   return shared_ticket;
 }
 
 // The published totals, level after level.
-template <class State>
+template <class Pass>
 struct total_board {
-  static constexpr int words = (bytes_of<State> + 3) / 4;
+  using state = typename Pass::state;
+  static constexpr int words = (bytes_of<state> + 3) / 4;
 
   std::uint64_t* memory;
   std::int64_t units;
+  std::uint32_t epoch;
+
+  [[nodiscard]] static total_board in(workspace& memory, std::int64_t units) {
+    return {memory.take(words_for(units)), units, memory.epoch()};
+  }
 
   [[nodiscard]] static std::int64_t words_for(std::int64_t units) {
     std::int64_t totals = 0;
@@ -40,34 +47,33 @@ struct total_board {
     return totals * words;
   }
 
-  UPSWEEP_DEVICE void publish(int level, std::int64_t index, const State& total) const {
+  UPSWEEP_DEVICE void publish(int level, std::int64_t index, const state& total) const {
     slots<std::uint32_t, words> parts;
     parts[words - 1] = 0;
-    memcpy(parts.values, &total, sizeof(State));
+    memcpy(parts.values, &total, sizeof(state));
     std::uint64_t* const to = address(level, index);
     UPSWEEP_UNROLL(words <= 8 ? words : 1)
-    for (int w = 0; w < words; ++w) platform::store_word(to + w, written | parts[w]);
+    for (int w = 0; w < words; ++w)
+      platform::store_word(to + w, std::uint64_t{epoch} << 32 | parts[w]);
   }
 
-  UPSWEEP_DEVICE void await(int level, std::int64_t index, State& total) const {
+  UPSWEEP_DEVICE void await(int level, std::int64_t index, state& total) const {
     slots<std::uint32_t, words> parts;
     const std::uint64_t* const from = address(level, index);
-    for (;; platform::pause()) {
-      std::uint64_t in_all = written;
+    for (;; platform::pause<Pass::tuning::pause_nanoseconds>()) {
+      bool is_whole = true;
       UPSWEEP_UNROLL(words <= 8 ? words : 1)
       for (int w = 0; w < words; ++w) {
         const std::uint64_t word = platform::load_word(from + w);
         parts[w] = static_cast<std::uint32_t>(word);
-        in_all &= word;
+        is_whole &= static_cast<std::uint32_t>(word >> 32) == epoch;
       }
-      if (in_all != 0) break;
+      if (is_whole) break;
     }
-    memcpy(static_cast<void*>(&total), parts.values, sizeof(State));
+    memcpy(static_cast<void*>(&total), parts.values, sizeof(state));
   }
 
  private:
-  static constexpr std::uint64_t written = std::uint64_t{1} << 32;
-
   [[nodiscard]] UPSWEEP_DEVICE std::uint64_t* address(int level, std::int64_t index) const {
     UPSWEEP_UNROLL(1)
     for (int k = 0; k < level; ++k) index += units >> (radix_bits * k);
@@ -94,13 +100,13 @@ UPSWEEP_DEVICE int digits_in_use(std::int64_t count) {
 //
 // Lines share a board. A line's groups of 32^k units lie `origin / 32^k` places into level k, which
 // keeps them apart from every other line's.
-template <class Arithmetic>
+template <class Pass>
 struct look_back {
-  using state = typename Arithmetic::state;
+  using state = typename Pass::state;
 
-  const Arithmetic& op;
-  const total_board<state>& board;
-  state* fetched;  // shared memory: one for each of the team
+  const typename Pass::arithmetic& op;
+  const total_board<Pass>& board;
+  state* fetched;  // shared memory: one for each of the team, up to 32 for each level
   state* folds;    // shared memory: for the levels whose digit is not 0, innermost first
   int team;        // a power of two
   bool has_line;
@@ -166,10 +172,8 @@ struct look_back {
       platform::barrier();
       if (lane == 0 && count > 0) {
         state& fold = folds[digits_in_use(unit & ((std::int64_t{1} << (radix_bits * level)) - 1))];
-        state total = done > 0 ? fold : fetched[member()];
-        UPSWEEP_UNROLL_FOLD(bytes_of<state> <= 8 ? 4 : 1)
-        for (int i = done > 0 ? 0 : 1; i < count; ++i) total = op(total, fetched[member() + i]);
-        fold = total;
+        const state* const found = fetched + member();
+        fold = simt::fold_totals(op, done > 0 ? op(fold, *found) : *found, found + 1, count - 1);
       }
       platform::barrier();
     }

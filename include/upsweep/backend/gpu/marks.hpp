@@ -6,66 +6,105 @@
 
 namespace upsweep::detail::simt {
 
-// Starts as zeros. Element 0 is a head whether or not its bit is set.
-template <int TileSize>
+// Element 0 is a head whether or not its bit is set.
 struct head_table {
-  std::uint32_t* bits;
-  std::uint64_t* last_heads;
+  static constexpr int largest_tile = 16384;
 
-  UPSWEEP_DEVICE void offer_as_last(std::int64_t head) const {
-    platform::raise_to(last_heads + head / TileSize, static_cast<std::uint64_t>(head));
-  }
+  std::uint32_t* bits = nullptr;
+  std::uint64_t* last_heads = nullptr;  // 0 for a tile with none
+  int tile_size = 0;
+  // If not 0, there is no table, and a segment starts at each multiple of this.
+  int period = 0;
 };
 
-// For flags and keys.
-template <class Segments, int TileSize>
+// For flags and keys. A thread block marks one tile, and leaves none of its table unwritten.
+template <class Segments>
 struct mark_elements_kernel {
   static constexpr int threads = 256;
-  static constexpr int size = threads * run_size;
-  using shared_memory = slots<std::uint32_t, threads>;
+
+  struct shared_memory {
+    slots<std::uint32_t, head_table::largest_tile / run_size> words;
+    std::uint32_t last_head;
+  };
 
   Segments cut;
-  head_table<TileSize> heads;
+  head_table heads;
 
-  UPSWEEP_DEVICE void operator()(shared_memory& found) const {
+  UPSWEEP_DEVICE void operator()(shared_memory& shared) const {
     const int thread = platform::thread_index();
-    const std::int64_t begin = platform::block_index() * size;
-    const std::int64_t last = cut.marks.size - 1;
-    std::uint32_t mine = 0;
-    // Past the end it reads the last mark again: with no branch, many loads are in flight.
-    UPSWEEP_UNROLL(8)
-    for (int k = 0; k < run_size; ++k) {
-      const std::int64_t i = begin + k * threads + thread;
-      mine |= (starts_segment(i < last ? i : last) && i <= last ? 1U : 0U) << k;
-    }
-    found[thread] = mine;
+    const std::int64_t begin = platform::block_index() * heads.tile_size;
+    const int count = at_most(heads.tile_size, cut.marks.size - begin);
+    const int words = (count + run_size - 1) / run_size;
+    for (int w = thread; w < words; w += threads) shared.words[w] = 0;
+    if (thread == 0) shared.last_head = 0;
     platform::barrier();
 
-    // A word's bits were found by 32 neighbouring threads, in the same step.
-    constexpr int words_a_step = threads / run_size;
-    std::uint32_t word = 0;
-    UPSWEEP_UNROLL(8)
-    for (int k = 0; k < run_size; ++k) {
-      const int bit = (k + thread) % run_size;  // each thread in another bank
-      word |= (found[thread % words_a_step * run_size + bit] >> (thread / words_a_step) & 1U)
-              << bit;
+    const auto& array = simt::root_of(cut.marks);
+    const bool is_aligned =
+        array.dense() && reinterpret_cast<std::uintptr_t>(array.data) % vector_bytes == 0;
+    const int in_vectors = is_aligned && width > 1 ? count / width * width : 0;
+    if constexpr (width > 1) mark<width>(shared, begin, 0, in_vectors);
+    mark<1>(shared, begin, in_vectors, count);
+    platform::barrier();
+
+    std::uint32_t last = 0;  // one more than its place
+    for (int w = thread; w < words; w += threads) {
+      const std::uint32_t word = heads.bits[begin / run_size + w] = shared.words[w];
+      if (word != 0)
+        last = static_cast<std::uint32_t>(w * run_size + platform::highest_bit(word) + 1);
     }
-    if (word == 0) return;
-    heads.bits[begin / run_size + thread] = word;
-    heads.offer_as_last(begin + thread * run_size + platform::highest_bit(word));
+    if (last != 0) platform::raise_to(&shared.last_head, last);
+    platform::barrier();
+    if (thread > 0) return;
+    heads.last_heads[platform::block_index()] =
+        shared.last_head != 0 ? static_cast<std::uint64_t>(begin + shared.last_head - 1) : 0;
   }
 
  private:
-  [[nodiscard]] UPSWEEP_DEVICE bool starts_segment(std::int64_t i) const {
-    using mark = typename decltype(cut.marks)::value_type;
-    const mark here = simt::element_at(cut.marks, i);
+  using stored = root_type<decltype(cut.marks)>;
+  using mark_type = typename decltype(cut.marks)::value_type;
+  static constexpr int width = per_vector<stored>;
+
+  // Elements `from` to `to` of the tile, `Width` in each load.
+  template <int Width>
+  UPSWEEP_DEVICE void mark(shared_memory& shared, std::int64_t begin, int from, int to) const {
+    constexpr int batch = bytes_of<stored> > vector_bytes ? 1 : Width > 4 ? 2 : 4;
+    using group = std::conditional_t<(Width > 1), pack<stored, Width>, slots<stored, 1>>;
+    const auto& array = simt::root_of(cut.marks);
+    UPSWEEP_UNROLL(1)
+    for (int first = from + platform::thread_index() * Width; first < to;
+         first += batch * threads * Width) {
+      slots<group, batch> here;
+      slots<stored, batch> before;
+      UPSWEEP_UNROLL(batch)
+      for (int b = 0; b < batch; ++b) {
+        const std::int64_t i = begin + smaller(first + b * threads * Width, to - Width);
+        here[b] = *reinterpret_cast<const group*>(&array[i]);
+        if constexpr (Segments::kind == marked_by::keys) before[b] = array[i > 0 ? i - 1 : 0];
+      }
+      UPSWEEP_UNROLL(batch)
+      for (int b = 0; b < batch; ++b) {
+        const int i = first + b * threads * Width;
+        std::uint32_t found = 0;
+        UPSWEEP_UNROLL(Width)
+        for (int k = 0; k < Width; ++k)
+          found |= (starts_segment(k > 0 ? here[b][k - 1] : before[b], here[b][k]) ? 1U : 0U) << k;
+        if (found != 0 && i < to)
+          platform::set_bits(&shared.words[i / run_size], found << i % run_size);
+      }
+    }
+  }
+
+  [[nodiscard]] UPSWEEP_DEVICE bool starts_segment([[maybe_unused]] const stored& earlier,
+                                                   const stored& element) const {
+    const mark_type here = simt::element_from(cut.marks, element);
     if constexpr (Segments::kind == marked_by::flags) {
       if (platform::thread_index() < 0) simt::require_device_conversion<bool>(here);
       return detail::convert<bool>(here);
     } else {
-      const mark before = simt::element_at(cut.marks, i > 0 ? i - 1 : 0);
+      const mark_type before = simt::element_from(cut.marks, earlier);
       // A user's comparison is named here, so that nvcc refuses one that only hosts can call.
-      if constexpr (number<promoted<mark>>) {
+      if constexpr (number<promoted<mark_type>>) {
         return detail::keys_differ(before, here);
       } else {
         return !(before == here);
@@ -111,17 +150,18 @@ struct clamped_offsets {
 
 // What a reduction needs done besides: the totals of empty segments, which no tile meets, and the
 // segment that each tile starts in.
-template <class Output>
+template <class Out>
 struct totals_setup {
-  strided<Output> out;
-  maybe<Output> empty_total;
+  Out out;
+  maybe<typename Out::value_type> empty_total;
   std::uint64_t* first_segments;
   std::int64_t tiles;
 };
 
 struct no_setup {};
 
-template <class Offsets, class Setup, int TileSize>
+// The table starts as zeros.
+template <class Offsets, class Setup>
 struct mark_offsets_kernel {
   static constexpr int threads = 256;
   static constexpr int batch = 4;
@@ -130,47 +170,93 @@ struct mark_offsets_kernel {
   using shared_memory = char;
 
   clamped_offsets<Offsets> offsets;
-  head_table<TileSize> heads;
+  head_table heads;
   Setup setup;
   fault_signal fault;
 
   UPSWEEP_DEVICE void operator()(shared_memory& /*unused*/) const {
-    const std::int64_t first = platform::block_index() * size + platform::thread_index();
-    slots<std::int64_t, batch> begins;
-    slots<std::int64_t, batch> ends;
+    const std::int64_t thread = platform::block_index() * threads + platform::thread_index();
+    const std::int64_t first = thread * batch;
+    slots<std::int64_t, batch + 1> at;
+    bool is_wrong = false;
+    UPSWEEP_UNROLL(batch + 1)
+    for (int k = 0; k <= batch; ++k) at[k] = offsets[first + k];
+    UPSWEEP_UNROLL(batch)
+    for (int k = 0; k < batch; ++k) is_wrong |= offsets.is_wrong(first + k);
+    if (is_wrong) fault.raise();
+
+    std::uint32_t bits = 0;  // neighbours in one word are set together
     UPSWEEP_UNROLL(batch)
     for (int k = 0; k < batch; ++k) {
-      begins[k] = offsets[first + k * threads];
-      ends[k] = offsets[first + k * threads + 1];
-    }
-    UPSWEEP_UNROLL(batch)
-    for (int k = 0; k < batch; ++k) {
-      mark(begins[k], ends[k]);
-      if (offsets.is_wrong(first + k * threads)) fault.raise();
+      if (mark(at[k], at[k + 1])) bits |= 1U << (at[k] & (run_size - 1));
+      if (bits != 0 && (k + 1 == batch || at[k] >> radix_bits != at[k + 1] >> radix_bits)) {
+        platform::set_bits(heads.bits + (at[k] >> radix_bits), bits);
+        bits = 0;
+      }
       if constexpr (reduces) {
-        const std::int64_t segment = first + k * threads;
-        if (segment < setup.out.size && begins[k] >= ends[k])
-          setup.out[segment] = *setup.empty_total;
+        if (first + k < setup.out.size && at[k] >= at[k + 1])
+          setup.out[first + k] = *setup.empty_total;
       }
     }
     if constexpr (reduces) {
-      const std::int64_t tile = platform::block_index() * threads + platform::thread_index();
-      if (tile < setup.tiles) {
-        setup.first_segments[tile] =
-            static_cast<std::uint64_t>(offsets.segment_of(tile * TileSize, 0));
+      if (thread < setup.tiles) {
+        setup.first_segments[thread] =
+            static_cast<std::uint64_t>(offsets.segment_of(thread * heads.tile_size, 0));
       }
     }
   }
 
  private:
-  // Tiles would wait for ever if the last heads disagreed with the bits, so this holds for offsets
-  // in any order: of equal neighbours the last marks, and a head yields only to a later one.
-  UPSWEEP_DEVICE void mark(std::int64_t begin, std::int64_t end) const {
-    if (begin == end || begin == offsets.length) return;
-    platform::set_bits(heads.bits + begin / run_size, 1U << begin % run_size);
-    const bool yields = begin < end && end < offsets.length && begin / TileSize == end / TileSize;
-    if (!yields) heads.offer_as_last(begin);
+  // Tiles are whole blocks, whose numbers fit the far cheaper 32-bit division.
+  [[nodiscard]] UPSWEEP_DEVICE std::uint32_t tile_of(std::int64_t position) const {
+    return static_cast<std::uint32_t>(position >> block_bits) /
+           static_cast<std::uint32_t>(heads.tile_size >> block_bits);
+  }
+
+  // Says whether `begin` is a head. Tiles would wait for ever if the last heads disagreed with the
+  // bits, so this holds for offsets in any order: of equal neighbours the last marks, and a head
+  // yields only to a later one.
+  [[nodiscard]] UPSWEEP_DEVICE bool mark(std::int64_t begin, std::int64_t end) const {
+    if (begin == end || begin == offsets.length) return false;
+    const bool yields =
+        begin < end && end < offsets.length &&
+        (begin >> block_bits == end >> block_bits || tile_of(begin) == tile_of(end));
+    if (!yields)
+      platform::raise_to(heads.last_heads + tile_of(begin), static_cast<std::uint64_t>(begin));
+    return true;
   }
 };
+
+// It makes room for a thread for each of `tiles` too.
+template <class Offsets, class Setup>
+void mark_offsets(platform::stream on, const clamped_offsets<Offsets>& offsets,
+                  const head_table& heads, const Setup& setup, std::int64_t tiles) {
+  using kernel = mark_offsets_kernel<Offsets, Setup>;
+  const std::int64_t blocks =
+      std::max(divided_up(offsets.segments(), kernel::size), divided_up(tiles, kernel::threads));
+  check_grid(blocks, kernel::threads, offsets.segments(), " segments");
+  const fault_signal fault = fault_words::all().signal(on, late_fault::segment_offsets);
+  if (offsets.length > 0) {
+    // The last heads follow the bits.
+    auto* const end = heads.last_heads + divided_up(offsets.length, heads.tile_size);
+    platform::fill_with_zeros(on, heads.bits,
+                              static_cast<std::size_t>(reinterpret_cast<char*>(end) -
+                                                       reinterpret_cast<char*>(heads.bits)));
+  }
+  platform::launch(on, blocks, kernel{offsets, heads, setup, fault});
+}
+
+template <marked_by Kind, class Marks>
+void mark_heads(platform::stream on, const segments<Kind, Marks>& cut, std::int64_t length,
+                const head_table& heads) {
+  if constexpr (Kind == marked_by::offsets) {
+    simt::mark_offsets(on, clamped_offsets<Marks>{cut.marks, length}, heads, no_setup{}, 0);
+  } else {
+    using kernel = mark_elements_kernel<segments<Kind, Marks>>;
+    check_grid(divided_up(length, heads.tile_size), kernel::threads, length,
+               " elements in segments");
+    platform::launch(on, divided_up(length, heads.tile_size), kernel{cut, heads});
+  }
+}
 
 }  // namespace upsweep::detail::simt

@@ -33,6 +33,16 @@ struct panel {
     int first_cell;
     int cells_in_32_steps;
 
+    // Over one run.
+    [[nodiscard]] UPSWEEP_DEVICE static path along(int line, int position, int length, int cell) {
+      return {line, position, 0, 1, length, cell, run_size};
+    }
+
+    // 0 if the padding falls unevenly.
+    [[nodiscard]] UPSWEEP_DEVICE int cell_step() const {
+      return cells_in_32_steps % run_size == 0 ? cells_in_32_steps / run_size : 0;
+    }
+
     [[nodiscard]] UPSWEEP_DEVICE int cell(int step) const {
       return first_cell + (step * cells_in_32_steps >> radix_bits);
     }
@@ -61,6 +71,7 @@ struct panel {
   std::int64_t units;      // blocks that each line publishes
   walk reading;
   walk writing;
+  bool reads_densely;  // whether neighbours on the reading walk lie side by side
 
   // `out_stride` is 0 for a reduction. A published total takes the room of `total_cost` elements.
   panel(int threads, const line_batch& batch, dimension line, std::int64_t out_stride,
@@ -94,12 +105,13 @@ struct panel {
                            : walk{false, run_bits, false, run_bits};
     reading = reads_across ? across : along;
     writing = writes_across ? across : along;
+    reads_densely = (reads_across ? nearest.in_stride : magnitude(line.stride)) == 1;
   }
 
   // The most that `pitch` adds to a tile.
   static constexpr int spare_cells(int threads) { return larger(2 * run_size, threads / 2); }
 
-  [[nodiscard]] std::int64_t tiles() const { return groups * stretches; }
+  [[nodiscard]] UPSWEEP_HOST_DEVICE std::int64_t tiles() const { return groups * stretches; }
 
   // How many of a line's first tiles end inside a block.
   [[nodiscard]] UPSWEEP_HOST_DEVICE std::int64_t relays_before(std::int64_t stretch) const {

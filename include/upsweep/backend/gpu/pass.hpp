@@ -76,28 +76,35 @@ UPSWEEP_DEVICE void require_device_operator([[maybe_unused]] Op&& op, [[maybe_un
   // NOLINTEND(misc-redundant-expression)
 }
 
-template <class In, class Output, class Arithmetic>
+template <class Tuning, class In, class Out, class Arithmetic>
 struct typed_pass {
-  using input = In;
+  using tuning = Tuning;
   using stored = root_type<In>;
   using arithmetic = Arithmetic;
   using state = typename Arithmetic::state;
-  using output = Output;
+  using output = typename Out::value_type;
+
+  // How many thread blocks should fit a multiprocessor, or 0 to let the compiler choose.
+  static constexpr int resident_blocks(int threads) {
+    const bool is_small = bytes_of<typename combined<Arithmetic>::type> <= 4 &&
+                          built_in_operator<typename Arithmetic::operator_type>;
+    return is_small && threads >= 256 ? Tuning::resident_threads / threads : 0;
+  }
 
   In in;
-  strided<Output> out;
+  Out out;
   Arithmetic op;
   bool exclusive;
   maybe<state> init;
-  maybe<Output> first_output;  // an exclusive scan's first output, and an empty line's total
+  maybe<output> first_output;  // an exclusive scan's first output, and an empty line's total
 
   // `position` counts from the start of the line.
   [[nodiscard]] UPSWEEP_DEVICE state lifted(const stored& value, std::int64_t position) const {
     return op.lift(simt::element_from(in, value), position);
   }
 
-  [[nodiscard]] UPSWEEP_DEVICE Output finished(const state& value) const {
-    return detail::reduction_output_as<Output>(op.lower(value));
+  [[nodiscard]] UPSWEEP_DEVICE output finished(const state& value) const {
+    return detail::reduction_output_as<output>(op.lower(value));
   }
 
   // Every kernel calls it once.
@@ -110,42 +117,43 @@ struct typed_pass {
         simt::require_device_conversion<typename Arithmetic::result>(simt::element_at(in, 0));
       }
       if constexpr (is_plain<Arithmetic>) simt::require_device_operator(op.op, *init);
-      simt::require_device_conversion<Output>(op.lower(*init));
+      simt::require_device_conversion<output>(op.lower(*init));
     }
   }
 };
 
 // Whether a call gives the same bits in unsigned integers, so that both can share a kernel.
-template <class In, class Output, class Arithmetic>
+template <class In, class Out, class Arithmetic, class Output = typename Out::value_type>
 concept sign_cannot_show =
     integer<Output> && std::is_signed_v<Output> && std::same_as<In, strided<const Output>> &&
-    std::same_as<typename Arithmetic::state, Output> &&
+    std::same_as<Out, strided<Output>> && std::same_as<typename Arithmetic::state, Output> &&
     built_in_operator<typename Arithmetic::operator_type> &&
     !extremum_operator<typename Arithmetic::operator_type>;
 
-template <class In, class Output, class Arithmetic>
-auto make_pass(const In& in, const strided<Output>& out, scan_kind kind,
-               const Arithmetic& arithmetic, const maybe<typename Arithmetic::state>& init) {
+template <class Tuning, class In, class Out, class Arithmetic>
+auto make_pass(const In& in, const Out& out, scan_kind kind, const Arithmetic& arithmetic,
+               const maybe<typename Arithmetic::state>& init) {
   using op = typename Arithmetic::operator_type;
   using result = typename Arithmetic::result;
-  if constexpr (sign_cannot_show<In, Output, Arithmetic>) {
-    using bits = std::make_unsigned_t<Output>;
+  using output = typename Out::value_type;
+  if constexpr (sign_cannot_show<In, Out, Arithmetic>) {
+    using bits = std::make_unsigned_t<output>;
     maybe<bits> init_bits;
     if (init.present) init_bits.set(static_cast<bits>(*init));
-    return simt::make_pass(
+    return simt::make_pass<Tuning>(
         strided<const bits>{reinterpret_cast<const bits*>(in.data), in.size, in.stride},
         strided<bits>{reinterpret_cast<bits*>(out.data), out.size, out.stride}, kind,
         detail::make_arithmetic<bits>(op{}), init_bits);
   } else {
-    maybe<Output> first_output;
+    maybe<output> first_output;
     if constexpr (is_search<Arithmetic>) {
-      if constexpr (integer<Output>) first_output.set(static_cast<Output>(-1));
+      if constexpr (integer<output>) first_output.set(static_cast<output>(-1));
     } else if (init.present) {
-      first_output.set(detail::convert<Output>(arithmetic.lower(*init)));
+      first_output.set(detail::convert<output>(arithmetic.lower(*init)));
     } else if constexpr (has_identity<op, result>) {
-      first_output.set(detail::convert<Output>(identity<op, result>()));
+      first_output.set(detail::convert<output>(identity<op, result>()));
     }
-    return typed_pass<In, Output, Arithmetic>{
+    return typed_pass<Tuning, In, Out, Arithmetic>{
         in, out, arithmetic, kind == scan_kind::exclusive, init, first_output};
   }
 }

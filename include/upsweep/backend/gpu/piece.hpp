@@ -58,43 +58,38 @@ void launch_copy(platform::stream on, const Pass& pass) {
                    copy_kernel<Pass>{pass});
 }
 
-template <int TileBytes, class Pass>
+template <class Pass>
 void launch_block_totals(platform::stream on, const Pass& pass, typename Pass::state* totals) {
-  using kernel = reduce_kernel<Pass, TileBytes>;
-  platform::launch(on, divided_up(pass.in.size, kernel::tile_type::size), kernel{pass, totals});
+  const chain<Pass, writes::totals> line(pass);
+  platform::launch(on, line.tiles, reduce_kernel<Pass>{pass, line, totals});
 }
 
-// The scan kernel, with carries that are given in place of its look-back.
-template <class Pass, int TileBytes>
-struct block_scan_kernel : scan_kernel<Pass, TileBytes> {
-  using tile_type = typename scan_kernel<Pass, TileBytes>::tile_type;
-  using shared_memory = typename tile_type::shared_memory;
+// The scan, with carries that are given in place of its look-back.
+template <class Pass>
+struct block_scan_kernel {
+  using chain_type = chain<Pass, writes::scans>;
+  using shared_memory = typename chain_type::shared_memory;
+  static constexpr int threads = chain_type::threads;
 
+  Pass pass;
+  chain_type line;
   block_carries<typename Pass::state> carries;
 
   UPSWEEP_DEVICE void operator()(shared_memory& shared) const {
-    this->pass.require_device_code();
-    const tile_type mine(this->pass.in, this->pass.op, shared, platform::block_index());
-    mine.load();
-    mine.total_runs(this->pass.init);
-    mine.fold_blocks();
-    if (mine.length > 0) {
-      const std::int64_t block = (mine.begin + mine.first()) >> block_bits;
-      run_carry<typename Pass::arithmetic> carry(
-          this->pass.op, carries.rows + block * carries.depth, carries.first_block + block);
-      if (!mine.leads_block()) carry.runs_before.set(shared.totals[mine.thread - 1]);
-      this->write(mine, carry);
-    }
-    if constexpr (tile_type::staged) this->store(mine);
+    const auto mine = line.start(pass, shared);
+    simt::scan_tile(mine, [&](int in_tile) {
+      const std::int64_t block = (mine.begin >> block_bits) + in_tile;
+      return run_carry<typename Pass::arithmetic>(pass.op, carries.rows + block * carries.depth,
+                                                  carries.first_block + block);
+    });
   }
 };
 
-template <int TileBytes, class Pass>
+template <class Pass>
 void launch_block_scans(platform::stream on, const Pass& pass,
                         const block_carries<typename Pass::state>& carries) {
-  using kernel = block_scan_kernel<Pass, TileBytes>;
-  platform::launch(on, divided_up(pass.in.size, kernel::tile_type::size),
-                   kernel{{pass, nullptr, {}}, carries});
+  const chain<Pass, writes::scans> line(pass);
+  platform::launch(on, line.tiles, block_scan_kernel<Pass>{pass, line, carries});
 }
 
 }  // namespace upsweep::detail::simt

@@ -31,17 +31,30 @@ struct run_carry {
 
   template <int Count>
   UPSWEEP_DEVICE void apply(slots<state, Count>& values) const {
-    if (runs_before.present) put_before(*runs_before, values);
-    if (blocks_before.present) put_before(*blocks_before, values);
-    UPSWEEP_UNROLL(1)
-    for (int k = 0; k < outer_count; ++k) put_before(state(outer[k]), values);
+    apply_inner(values, ~0U);
+    apply_each(op, outer, outer_count, values, ~0U);
   }
 
-  [[nodiscard]] UPSWEEP_DEVICE state applied(const state& value) const {
-    slots<state, 1> one;
-    one[0] = value;
-    apply(one);
-    return one[0];
+  // These two change only the values whose bits are in `mask`.
+  template <int Count>
+  UPSWEEP_DEVICE void apply_inner(slots<state, Count>& values, std::uint32_t mask) const {
+    if (runs_before.present) put_before(op, *runs_before, values, mask);
+    if (blocks_before.present) put_before(op, *blocks_before, values, mask);
+  }
+
+  template <int Count>
+  UPSWEEP_DEVICE static void apply_each(const Arithmetic& op, const state* levels, int count,
+                                        slots<state, Count>& values, std::uint32_t mask) {
+    UPSWEEP_UNROLL(1)
+    for (int k = 0; k < count; ++k) put_before(op, state(levels[k]), values, mask);
+  }
+
+  // The line's prefix through a part of the run, whose fold is `part`.
+  [[nodiscard]] UPSWEEP_DEVICE maybe<state> prefix_through(const state& part) const {
+    maybe<state> all;
+    all.set(part);
+    apply(all.slot);
+    return all;
   }
 
   [[nodiscard]] UPSWEEP_DEVICE bool empty() const {
@@ -62,9 +75,12 @@ struct run_carry {
 
  private:
   template <int Count>
-  UPSWEEP_DEVICE void put_before(const state& earlier, slots<state, Count>& values) const {
+  UPSWEEP_DEVICE static void put_before(const Arithmetic& op, const state& earlier,
+                                        slots<state, Count>& values, std::uint32_t mask) {
     UPSWEEP_UNROLL(Count)
-    for (int k = 0; k < Count; ++k) values[k] = op(earlier, values[k]);
+    for (int k = 0; k < Count; ++k) {
+      if (has_bit(mask, k)) values[k] = op(earlier, values[k]);
+    }
   }
 };
 
@@ -133,11 +149,10 @@ class run_scan {
 template <class Pass, class Read>
 UPSWEEP_DEVICE typename Pass::state total_of_run(const Pass& pass, bool starts_line, int begin,
                                                  int end, const Read& read) {
-  typename Pass::state run = read(begin);
-  if (starts_line) run = pass.init.joined(run, pass.op);
-  UPSWEEP_UNROLL_FOLD(bytes_of<typename Pass::state> <= 16 ? 4 : 1)
-  for (int i = begin + 1; i < end; ++i) run = pass.op(run, read(i));
-  return run;
+  run_total<Pass> total(pass, read(begin), starts_line);
+  UPSWEEP_UNROLL_FOLD(bytes_of<typename Pass::state> <= 16 ? 8 : 1)
+  for (int i = begin + 1; i < end; ++i) total.add(read(i), i - begin);
+  return total.result();
 }
 
 // Their scan, to `place(i)`, which may be where `read(i)` lies.
@@ -148,7 +163,8 @@ UPSWEEP_DEVICE void write_run(const Pass& pass, const run_carry<typename Pass::a
   int i = begin;
   const auto element = [&](int k) { return read(i + k); };
   if constexpr (bytes_of<typename Pass::state> <= 8) {
-    constexpr int step = 4;  // shares the reading of the carry
+    constexpr int step =
+        bytes_of<typename Pass::state> <= 4 ? 8 : 4;  // shares the reading of the carry
     UPSWEEP_UNROLL(1)
     for (; i + step <= end; i += step) {
       const auto outputs = scan.template next<step>(i == begin, element);
@@ -158,16 +174,6 @@ UPSWEEP_DEVICE void write_run(const Pass& pass, const run_carry<typename Pass::a
   }
   UPSWEEP_UNROLL(1)
   for (; i < end; ++i) place(i) = scan.template next<1>(i == begin, element)[0];
-}
-
-// Folds `count` run totals, `stride` apart, in place and behind `before`. Returns the last.
-template <class State, class Op>
-UPSWEEP_DEVICE State fold_runs(const Op& op, const maybe<State>& before, State* totals, int count,
-                               int stride) {
-  State total = totals[0] = before.joined(totals[0], op);
-  UPSWEEP_UNROLL_FOLD(bytes_of<State> <= 8 ? 4 : 1)
-  for (int r = 1; r < count; ++r) totals[r * stride] = total = op(total, totals[r * stride]);
-  return total;
 }
 
 }  // namespace upsweep::detail::simt

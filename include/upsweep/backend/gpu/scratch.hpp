@@ -39,30 +39,4 @@ class scratch {
   void* memory_;
 };
 
-// A call's scratch memory as 64-bit words, zeroed at once and handed out in parts.
-class zeroed_words {
- public:
-  zeroed_words(platform::stream on, std::int64_t count)
-      : memory_(on, bytes_for(count)), next_(memory_.as<std::uint64_t>()) {
-    if (count > 0) platform::fill_with_zeros(on, next_, bytes_for(count));
-  }
-
-  // Null if there is no memory at all.
-  std::uint64_t* take(std::int64_t count) {
-    std::uint64_t* const part = next_;
-    if (next_ != nullptr) next_ += count;
-    return part;
-  }
-
-  void release() { memory_.release(); }
-
- private:
-  static std::size_t bytes_for(std::int64_t count) {
-    return static_cast<std::size_t>(count) * sizeof(std::uint64_t);
-  }
-
-  scratch memory_;
-  std::uint64_t* next_;
-};
-
 }  // namespace upsweep::detail::simt

@@ -6,12 +6,13 @@
 // - A tile owns the blocks that start in its first `size` positions, so it has room for 1,023 more.
 // - A thread owns the runs that start in its window of 32 positions. Only the first of them can
 //   have a carry, only the last can be followed in its segment, and the runs of one segment fall to
-//   consecutive threads.
+//   consecutive threads. It totals those runs, but a scan's outputs go by windows (window.hpp).
 //
 // Positions here count from the tile's first.
 #pragma once
 
 #include "upsweep/backend/gpu/marks.hpp"
+#include "upsweep/backend/gpu/window.hpp"
 
 namespace upsweep::detail::simt {
 
@@ -20,6 +21,7 @@ class segment_tile {
  public:
   static constexpr int room = Threads * run_size;
   static constexpr int size = room - block_size;
+  static_assert(size <= head_table::largest_tile);
 
   struct shared_memory {
     slots<std::uint32_t, Threads> heads;                // a word for each window
@@ -49,15 +51,25 @@ class segment_tile {
   int end = 0;
 
   // `table.last_heads` holds the last head up to the end of each tile.
-  UPSWEEP_DEVICE segment_tile(shared_memory& shared, const head_table<size>& table,
-                              std::int64_t number, std::int64_t length)
-      : base(number * size),
-        shared_(shared),
-        left_(at_most(room, length - base)),
-        open_(number > 0 ? static_cast<std::int64_t>(table.last_heads[number - 1]) - base : 0) {
+  UPSWEEP_DEVICE segment_tile(shared_memory& shared, const head_table& table, std::int64_t number,
+                              std::int64_t length)
+      : base(number * size), shared_(shared), left_(at_most(room, length - base)) {
     const int thread = platform::thread_index();
-    std::uint32_t word = thread * run_size < left_ ? table.bits[base / run_size + thread] : 0;
-    if (number == 0 && thread == 0) word |= 1U;
+    const int window = thread * run_size;
+    std::uint32_t word = 0;
+    if (table.period != 0) {
+      const int passed = static_cast<int>(base % table.period);
+      open_ = passed > 0 ? -passed : number > 0 ? -table.period : 0;
+      UPSWEEP_UNROLL(1)
+      for (int at = (table.period - 1) - (passed + window + table.period - 1) % table.period;
+           at < smaller(run_size, left_ - window); at += table.period) {
+        word |= 1U << at;
+      }
+    } else {
+      if (number > 0) open_ = static_cast<std::int64_t>(table.last_heads[number - 1]) - base;
+      if (window < left_) word = table.bits[base / run_size + thread];
+      if (number == 0 && thread == 0) word |= 1U;
+    }
     shared.heads[thread] = word;
     if (word != 0) platform::set_bits(&shared.occupied[thread / run_size], 1U << thread % run_size);
     platform::barrier();
@@ -100,15 +112,25 @@ class segment_tile {
     const std::int64_t latest = word != 0 ? window + platform::highest_bit(word) : mine.first_start;
     mine.begin = larger(begin, window + first_run(word, mine.first_start));
     mine.end = smaller(end, window + run_size + first_run(next, latest));
-    if (mine.begin >= mine.end) return {};
+    if (mine.begin >= mine.end) return mine;
 
     const int count = mine.end - mine.begin;
-    mine.heads = word >> (mine.begin - window) & (count < run_size ? (1U << count) - 1 : ~0U);
+    mine.heads = word >> (mine.begin - window) & bits_below(count);
     mine.last = mine.begin + (mine.heads != 0 ? platform::highest_bit(mine.heads) : 0);
     mine.last_start = mine.heads != 0 ? mine.last : mine.first_start;
     mine.followed = mine.end - mine.last == run_size && mine.end < left_ &&
                     (next >> mine.end % run_size & 1U) == 0;
     return mine;
+  }
+
+  // `start` is that of the segment that enters the window.
+  [[nodiscard]] UPSWEEP_DEVICE window_masks masks_of(int thread, std::int64_t start) const {
+    const int window = thread * run_size;
+    const std::uint32_t word = shared_.heads[thread];
+    const std::uint32_t owned = bits_below(end - window) & ~bits_below(begin - window);
+    const std::uint32_t entering = owned & (word - 1) & ~word;
+    const std::uint32_t earlier = bits_below(static_cast<int>(start & (run_size - 1)));
+    return {owned, word & owned, entering & earlier, entering & ~earlier};
   }
 
  private:
@@ -125,7 +147,7 @@ class segment_tile {
 
   const shared_memory& shared_;
   int left_;  // elements from `base` on, as far as there is room
-  std::int64_t open_;
+  std::int64_t open_ = 0;
 };
 
 }  // namespace upsweep::detail::simt

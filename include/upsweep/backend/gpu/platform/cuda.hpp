@@ -6,16 +6,20 @@
 
 #define UPSWEEP_GPU_API(name) cuda##name
 #define UPSWEEP_UNROLL_FOLD(count) UPSWEEP_UNROLL(count)
+// The others have too little shared memory to gain from fewer registers.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ / 100 == 10
+#define UPSWEEP_LAUNCH_BOUNDS(threads, resident_blocks) __launch_bounds__(threads, resident_blocks)
+#else
+#define UPSWEEP_LAUNCH_BOUNDS(threads, resident_blocks) __launch_bounds__(threads)
+#endif
 
 namespace upsweep::detail::platform {
-
-// Staged bytes a block. Five such blocks fit an H100's multiprocessor, so about 160 KB of input
-// is resident on each while they wait for one another's totals.
-inline constexpr int tile_bytes = 32768;
 
 constexpr std::int64_t most_blocks(int /*threads*/) { return INT32_MAX; }
 
 inline constexpr auto pageable_access_attribute = cudaDevAttrPageableMemoryAccess;
+inline constexpr auto pools_attribute = cudaDevAttrMemoryPoolsSupported;
+inline constexpr auto cache_attribute = cudaDevAttrL2CacheSize;
 
 // nvcc tells host code that a __device__ lambda returns int, unless its type is written out.
 template <class Function>
@@ -40,7 +44,31 @@ __device__ __forceinline__ std::uint64_t load_word(const std::uint64_t* address)
   return word;
 }
 
-__device__ __forceinline__ void pause() { __nanosleep(100); }
+template <int Nanoseconds>
+__device__ __forceinline__ void pause() {
+  if constexpr (Nanoseconds > 0) __nanosleep(Nanoseconds);
+}
+
+__device__ __forceinline__ void prefetch(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
+}
+
+__device__ __forceinline__ void start_copy(void* shared, const void* global) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(
+                   static_cast<unsigned>(__cvta_generic_to_shared(shared))),
+               "l"(__cvta_generic_to_global(global))
+               : "memory");
+#else
+  *static_cast<uint4*>(shared) = *static_cast<const uint4*>(global);
+#endif
+}
+
+__device__ __forceinline__ void finish_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
 
 }  // namespace upsweep::detail::platform
 

@@ -3,6 +3,8 @@
 
 #include <map>
 #include <mutex>
+#include <optional>
+#include <utility>
 
 #include "upsweep/core/errors.hpp"
 
@@ -22,12 +24,15 @@ UPSWEEP_DEVICE std::int64_t block_index() { return blockIdx.x; }
 // On both platforms it also orders the block's accesses to shared and global memory.
 UPSWEEP_DEVICE void barrier() { __syncthreads(); }
 
-UPSWEEP_DEVICE std::int64_t take_ticket(std::uint64_t* counter) {
-  return static_cast<std::int64_t>(atomicAdd(reinterpret_cast<unsigned long long*>(counter), 1ULL));
+// The last of `count` tickets leaves the counter at 0.
+UPSWEEP_DEVICE std::uint32_t take_ticket(std::uint32_t* counter, std::uint32_t count) {
+  return atomicInc(counter, count - 1);
 }
 
 // Atomic, and unordered: a barrier or the end of the kernel comes before any reader.
 UPSWEEP_DEVICE void set_bits(std::uint32_t* word, std::uint32_t bits) { atomicOr(word, bits); }
+
+UPSWEEP_DEVICE void raise_to(std::uint32_t* word, std::uint32_t least) { atomicMax(word, least); }
 
 UPSWEEP_DEVICE void raise_to(std::uint64_t* word, std::uint64_t least) {
   atomicMax(reinterpret_cast<unsigned long long*>(word), static_cast<unsigned long long>(least));
@@ -39,11 +44,27 @@ UPSWEEP_DEVICE int lowest_bit(std::uint32_t word) {
 }
 UPSWEEP_DEVICE int highest_bit(std::uint32_t word) { return 31 - __clz(static_cast<int>(word)); }
 
+// More shared memory than this must be asked for at the launch. Only the sweep's tiles need it.
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::threads) run_kernel(const Kernel kernel) {
+inline constexpr std::size_t extra_shared_bytes =
+    sizeof(typename Kernel::shared_memory) > 48 << 10 ? sizeof(typename Kernel::shared_memory) : 0;
+
+template <class Kernel>
+constexpr int resident_blocks() {
+  if constexpr (requires { Kernel::resident_blocks; }) return Kernel::resident_blocks;
+  return 0;
+}
+
+template <class Kernel, int Resident = resident_blocks<Kernel>()>
+__global__ void UPSWEEP_LAUNCH_BOUNDS(Kernel::threads, Resident) run_kernel(const Kernel kernel) {
   using shared_memory = typename Kernel::shared_memory;
-  __shared__ __attribute__((aligned(alignof(shared_memory)))) char bytes[sizeof(shared_memory)];
-  kernel(*reinterpret_cast<shared_memory*>(bytes));
+  if constexpr (extra_shared_bytes<Kernel> > 0) {
+    extern __shared__ __attribute__((aligned(16))) char extra_bytes[];
+    kernel(*reinterpret_cast<shared_memory*>(extra_bytes));
+  } else {
+    __shared__ __attribute__((aligned(alignof(shared_memory)))) char bytes[sizeof(shared_memory)];
+    kernel(*reinterpret_cast<shared_memory*>(bytes));
+  }
 }
 
 using stream = UPSWEEP_GPU_API(Stream_t);
@@ -61,9 +82,17 @@ inline int current_device() {
   return device;
 }
 
+template <class Attribute>
+int device_attribute(Attribute which) {
+  int value = 0;
+  UPSWEEP_GPU_CALL(DeviceGetAttribute, &value, which, current_device());
+  return value;
+}
+
+inline std::int64_t cache_bytes() { return device_attribute(cache_attribute); }
+
 // Whether kernels on the current device may use the address.
 inline bool reaches(const void* address) {
-  const int device = current_device();
 #ifdef __HIP__
   hipPointerAttribute_t found{};
 #else
@@ -76,19 +105,31 @@ inline bool reaches(const void* address) {
     check(status, "PointerGetAttributes");
     if (found.devicePointer == address) return true;
 #ifndef __HIP__
-    if (found.type == cudaMemoryTypeDevice) return found.device == device;
+    if (found.type == cudaMemoryTypeDevice) return found.device == current_device();
     if (found.type == cudaMemoryTypeManaged) return true;
 #endif
   }
-  int pageable = 0;
-  UPSWEEP_GPU_CALL(DeviceGetAttribute, &pageable, pageable_access_attribute, device);
-  return pageable != 0;
+  return device_attribute(pageable_access_attribute) != 0;
 }
 
 inline bool is_capturing(stream on) {
   auto status = UPSWEEP_GPU_API(StreamCaptureStatusNone);
   UPSWEEP_GPU_CALL(StreamIsCapturing, on, &status);
   return status != UPSWEEP_GPU_API(StreamCaptureStatusNone);
+}
+
+// Unlike a handle, it is never used again. HIP has one only from ROCm 7.1 on.
+using stream_identity = std::pair<int, unsigned long long>;
+
+template <class Stream>
+std::optional<stream_identity> identity_of([[maybe_unused]] Stream on) {
+  unsigned long long id = 0;
+  if constexpr (requires { UPSWEEP_GPU_API(StreamGetId)(on, &id); }) {
+    UPSWEEP_GPU_CALL(StreamGetId, on, &id);
+    return stream_identity{current_device(), id};
+  } else {
+    return std::nullopt;
+  }
 }
 
 // While any thread captures a graph, pool calls are refused and spoil the capture, unless the
@@ -103,6 +144,8 @@ class relaxed_capture {
  private:
   UPSWEEP_GPU_API(StreamCaptureMode) mode_ = UPSWEEP_GPU_API(StreamCaptureModeRelaxed);
 };
+
+#ifndef __HIP__
 
 // Our own, because the default pool gives its memory back at every wait and its settings are the
 // application's. It lives as long as the process.
@@ -129,28 +172,46 @@ inline UPSWEEP_GPU_API(MemPool_t) scratch_pool() {
   return pool = made;
 }
 
-inline void* allocate(stream on, std::size_t bytes) {
+#endif
+
+// Some virtual GPUs have no pools. There it is a plain allocation, whose release waits.
+inline void* allocate([[maybe_unused]] stream on, std::size_t bytes) {
   const relaxed_capture relaxed;
   void* memory = nullptr;
-  UPSWEEP_GPU_CALL(MallocFromPoolAsync, &memory, bytes, scratch_pool(), on);
+  if (device_attribute(pools_attribute) == 0) {
+    if (is_capturing(on))
+      refuse("gpu", "this device has no memory pools, so a graph cannot capture the call");
+    UPSWEEP_GPU_CALL(Malloc, &memory, bytes);
+  } else {
+#ifdef __HIP__
+    UPSWEEP_GPU_CALL(MallocAsync, &memory, bytes, on);  // a reset would delete a pool of our own
+#else
+    UPSWEEP_GPU_CALL(MallocFromPoolAsync, &memory, bytes, scratch_pool(), on);
+#endif
+  }
   return memory;
 }
 
 inline void release(stream on, void* memory) {
   const relaxed_capture relaxed;
-  UPSWEEP_GPU_CALL(FreeAsync, memory, on);
+  if (device_attribute(pools_attribute) != 0) return UPSWEEP_GPU_CALL(FreeAsync, memory, on);
+  UPSWEEP_GPU_CALL(StreamSynchronize, on);
+  UPSWEEP_GPU_CALL(Free, memory);
 }
 
-// Words that every device can write. They last as long as the process.
-inline std::uint64_t* allocate_on_host(std::size_t words) {
+inline void* keep(stream on, std::size_t bytes) { return allocate(on, bytes); }
+
+// Pins the host's pages unless they are pinned, and gives their address on the device.
+inline void* pin(void* pages, std::size_t bytes) {
   const relaxed_capture relaxed;
-  void* memory = nullptr;
-#ifdef __HIP__
-  UPSWEEP_GPU_CALL(HostMalloc, &memory, words * 8, hipHostMallocPortable | hipHostMallocMapped);
-#else
-  UPSWEEP_GPU_CALL(HostAlloc, &memory, words * 8, cudaHostAllocPortable | cudaHostAllocMapped);
-#endif
-  return static_cast<std::uint64_t*>(memory);
+  void* on_device = nullptr;
+  if (UPSWEEP_GPU_API(HostGetDevicePointer)(&on_device, pages, 0) == UPSWEEP_GPU_API(Success))
+    return on_device;
+  (void)UPSWEEP_GPU_API(GetLastError)();
+  UPSWEEP_GPU_CALL(HostRegister, pages, bytes,
+                   UPSWEEP_GPU_API(HostRegisterPortable) | UPSWEEP_GPU_API(HostRegisterMapped));
+  UPSWEEP_GPU_CALL(HostGetDevicePointer, &on_device, pages, 0);
+  return on_device;
 }
 
 inline void fill_with_zeros(stream on, void* memory, std::size_t bytes) {
@@ -160,8 +221,14 @@ inline void fill_with_zeros(stream on, void* memory, std::size_t bytes) {
 template <class Kernel>
 void launch(stream on, std::int64_t blocks, const Kernel& kernel) {
   void* argument = const_cast<Kernel*>(&kernel);
-  UPSWEEP_GPU_CALL(LaunchKernel, reinterpret_cast<const void*>(&run_kernel<Kernel>),
-                   dim3(static_cast<unsigned>(blocks)), dim3(Kernel::threads), &argument, 0, on);
+  const auto* const entry = reinterpret_cast<const void*>(&run_kernel<Kernel>);
+  if constexpr (extra_shared_bytes<Kernel> > 0) {
+    UPSWEEP_GPU_CALL(FuncSetAttribute, entry,
+                     UPSWEEP_GPU_API(FuncAttributeMaxDynamicSharedMemorySize),
+                     extra_shared_bytes<Kernel>);
+  }
+  UPSWEEP_GPU_CALL(LaunchKernel, entry, dim3(static_cast<unsigned>(blocks)), dim3(Kernel::threads),
+                   &argument, extra_shared_bytes<Kernel>, on);
 }
 
 inline void wait(stream on) {

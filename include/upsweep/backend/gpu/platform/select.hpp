@@ -3,10 +3,11 @@
 //
 //   on the device   UPSWEEP_DEVICE, UPSWEEP_UNROLL, UPSWEEP_UNROLL_FOLD (for a loop of unknown
 //                   length that runs the operator), thread_index, block_index, barrier, pause,
-//                   take_ticket, store_word, load_word, set_bits, raise_to, lowest_bit, highest_bit
-//   on the host     stream, tile_bytes, most_blocks, returns_unknown_type, reaches, is_capturing,
-//                   allocate, allocate_on_host, release, fill_with_zeros, launch, wait,
-//                   copy_to_host_and_wait, copy_to_device_and_wait
+//                   take_ticket, store_word, load_word, set_bits, raise_to, lowest_bit,
+//                   highest_bit, prefetch, start_copy (of 16 bytes) and finish_copies
+//   on the host     stream, identity_of, most_blocks, cache_bytes, returns_unknown_type, reaches,
+//                   is_capturing, allocate, release, keep (which is never released), pin,
+//                   fill_with_zeros, launch, wait, copy_to_host_and_wait, copy_to_device_and_wait
 #pragma once
 
 #if defined(UPSWEEP_GPU_PLATFORM_HEADER)
