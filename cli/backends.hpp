@@ -12,12 +12,15 @@ namespace upsweep::cli {
 struct named_backend {
   upsweep_backend id;
   std::string_view name;
+
+  [[nodiscard]] bool takes_buffers() const { return id == UPSWEEP_OPENCL || id == UPSWEEP_METAL; }
 };
 
-inline constexpr std::array<named_backend, 4> backends{{{UPSWEEP_SERIAL, "serial"},
+inline constexpr std::array<named_backend, 5> backends{{{UPSWEEP_SERIAL, "serial"},
                                                         {UPSWEEP_CPU, "cpu"},
                                                         {UPSWEEP_GPU, "gpu"},
-                                                        {UPSWEEP_OPENCL, "opencl"}}};
+                                                        {UPSWEEP_OPENCL, "opencl"},
+                                                        {UPSWEEP_METAL, "metal"}}};
 
 // Without the "upsweep::CALL: " that starts it, which means nothing to a user of the command.
 inline std::string library_error() {

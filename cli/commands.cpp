@@ -1,5 +1,7 @@
 #include "cli/commands.hpp"
 
+#include <sys/utsname.h>
+
 #include <cstring>
 
 #include "cli/output_file.hpp"
@@ -10,6 +12,12 @@
 
 namespace upsweep::cli {
 namespace {
+
+#ifdef __clang__
+constexpr const char* compiler = __VERSION__;
+#else
+constexpr const char* compiler = "GCC " __VERSION__;
+#endif
 
 void print_line(const std::string& text) {
   if (std::puts(text.c_str()) < 0) throw_system_error("standard output", "cannot write");
@@ -24,6 +32,14 @@ std::string indented(const std::string& text, std::size_t spaces) {
   return lines;
 }
 
+// So that a report says what it is of.
+std::string origin_of_report() {
+  utsname system{};
+  if (uname(&system) < 0) throw_system_error("the system", "cannot name");
+  return std::string("Upsweep ") + upsweep_version() + ", built by " + compiler + ", on " +
+         system.sysname + " " + system.release + " " + system.machine;
+}
+
 // Null if the suite was not compiled for it.
 suite_runner runner_for(upsweep_backend backend, [[maybe_unused]] bool in_buffers) {
   using namespace conformance;
@@ -34,6 +50,9 @@ suite_runner runner_for(upsweep_backend backend, [[maybe_unused]] bool in_buffer
 #endif
 #ifdef UPSWEEP_CONFORMS_ON_OPENCL
   if (backend == UPSWEEP_OPENCL) return std::bind_front(run_on_opencl, in_buffers);
+#endif
+#ifdef UPSWEEP_CONFORMS_ON_METAL
+  if (backend == UPSWEEP_METAL) return std::bind_front(run_on_metal, in_buffers);
 #endif
   return nullptr;
 }
@@ -99,10 +118,11 @@ bool verify_backends(const std::optional<named_backend>& only, const case_choice
     const std::string description = indented(state.description, 2);
     subjects.push_back(
         {name, state.available ? runner_for(backend.id, false) : nullptr, description});
-    if (state.available && backend.id == UPSWEEP_OPENCL) {
+    if (state.available && backend.takes_buffers()) {
       subjects.push_back({name + " in buffers", runner_for(backend.id, true), description});
     }
   }
+  print_line(origin_of_report());
   return verify(subjects, choice, stdout);
 }
 

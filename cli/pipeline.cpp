@@ -48,8 +48,8 @@ pipeline::pipeline(const request& asked, const plan& job, input_file& in, sink_t
   const std::int64_t in_bytes = in_count * type.width;
   const std::int64_t out_bytes = in_place ? 0 : out_count * job.result.type.width;
   const std::int64_t whole_bytes = job.transposes ? job.length * type.width : 0;
-  // An OpenCL device's copy may be in host memory too.
-  const int copies = asked.backend.id == UPSWEEP_OPENCL ? 2 : 1;
+  // These devices' copy may be in host memory too.
+  const int copies = asked.backend.takes_buffers() ? 2 : 1;
   // The bound keeps the sum inside 63 bits.
   check_memory(copies * std::min(in_bytes + out_bytes, 8 * max_elements) + whole_bytes +
                sink.bytes_held);

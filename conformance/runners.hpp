@@ -21,6 +21,9 @@ void run_through_c(int backend, const environment& around, report& results);
 // a queue that is out of order, or else on the host.
 void run_on_opencl(bool in_buffers, const environment& limits, report& results);
 
+// There if UPSWEEP_CONFORMS_ON_METAL is defined. With arguments in private buffers, or on the host.
+void run_on_metal(bool in_buffers, const environment& limits, report& results);
+
 // There if UPSWEEP_CONFORMS_ON_GPU is defined. The name is empty if there is no GPU.
 std::string gpu_name();
 void run_on_gpu(const environment& around, report& results);

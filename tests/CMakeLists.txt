@@ -82,6 +82,7 @@ endif()
 
 add_subdirectory(emulator)
 add_subdirectory(opencl)
+add_subdirectory(metal)
 add_subdirectory(mpi)
 add_subdirectory(hardening)
 add_subdirectory(openmp)
@@ -109,7 +110,7 @@ set_tests_properties(consumer.fetched PROPERTIES LABELS slow)
 add_custom_target(quick_tests)
 foreach(program conformance_cpu unit_tests scratch_test emulator_test opencl_test
     opencl_no_platform conformance_opencl distributed_test particle_offsets index_lines recurrence row_offsets running_total sample_cdf summed_area
-    c_tests cli_tests stress_test doc_samples process_tests conformance_openmp openmp_test)
+    metal_tests c_tests cli_tests stress_test doc_samples process_tests conformance_openmp openmp_test)
   if(TARGET ${program})
     add_dependencies(quick_tests ${program})
   endif()

@@ -25,7 +25,7 @@ includes_only $headers/core 'upsweep/core/'
 includes_only $headers/algorithm 'upsweep/(core|algorithm)/'
 for directory in "$headers"/backend/*; do
   allowed="core|backend/${directory##*/}"
-  [[ $directory != */cpu && $directory != */opencl ]] || allowed+='|backend/compiled'
+  [[ $directory != */@(cpu|opencl|metal) ]] || allowed+='|backend/compiled'
   [[ $directory != */openmp ]] || allowed+='|backend/cpu'
   # It runs on a local back end, by default the host's.
   [[ $directory != */mpi ]] || allowed+='|backend/(cpu|serial)'
@@ -34,10 +34,11 @@ done
 includes_only $headers/backend/gpu/platform 'upsweep/(core|backend/gpu/platform)/'
 includes_only src/cpu/simd 'upsweep/(core|backend/cpu)/|cpu/simd/|engine/conversions.hpp'
 includes_only src/cpu 'upsweep/(core|backend/cpu)/|cpu/|engine/(carries|conversions|host_memory).hpp'
-includes_only src/device 'upsweep/(core|backend/opencl)/|device/|engine/host_memory.hpp|kernel_text.hpp'
+includes_only src/device 'upsweep/(core|backend/(opencl|metal))/|device/|engine/host_memory.hpp|kernel_text.hpp'
 includes_only src/engine 'upsweep/(core|algorithm|backend/(compiled|cpu|serial))/|engine/'
 forbid 'Only src/device/opencl knows its vendor' 'include.*opencl/|\<(cl[A-Z_]|CL_)[A-Za-z_]+' \
   '^src/device/(opencl/|kernels/|source.cpp:.*cl_khr_fp64)' src/device
+forbid 'Only src/device/metal knows its vendor' 'include.*metal/|mtl::' '^src/device/metal/' src/device
 forbid 'Only the suite and its runners include cases' '"conformance/cases/' \
   '^conformance/(cases/|runners/|suite.hpp)' conformance
 forbid 'Only runners include runners' '"conformance/runners/' '^conformance/runners/' conformance

@@ -3,6 +3,7 @@
 
 #include <complex>
 #include <list>
+#include <upsweep/metal.hpp>
 #include <upsweep/opencl.hpp>
 #include <upsweep/upsweep.hpp>
 #include <vector>
@@ -68,7 +69,9 @@ int main() {
   inclusive_scan(opencl{}, mapped(ints, [](int x) { return x; }), ints);
 #elif defined(SOURCE_ON_CPU)              // only on opencl
   inclusive_scan(cpu{}, ints, ints, source_op<int>{""});
-#elif defined(BUFFER_ON_CPU)              // only opencl takes a buffer
+#elif defined(CL_BUFFER_ON_METAL)         // metal a metal_buffer
+  inclusive_scan(metal{}, buffer<int>(nullptr, {0}), ints);
+#elif defined(BUFFER_ON_CPU)              // only opencl and metal take buffers
   inclusive_scan(cpu{}, buffer<int>(nullptr, {0}), ints);
 #endif
 }

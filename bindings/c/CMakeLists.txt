@@ -37,6 +37,11 @@ if(TARGET upsweep_opencl)
   endif()
 endif()
 
+if(TARGET upsweep_metal)
+  target_compile_definitions(upsweep_c_objects PRIVATE UPSWEEP_C_HAS_METAL)
+  target_link_libraries(upsweep_c_objects PRIVATE upsweep_metal)
+endif()
+
 if(UPSWEEP_C_CUDA)
   # CMake links CUDA's run-time statically, and that opens the driver on first use.
   target_sources(upsweep_c_objects PRIVATE ${upsweep_cuda_sources})

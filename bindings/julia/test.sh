@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the Julia package's tests. Usage: test.sh LIBRARY
+# Runs the Julia package's tests. Usage: test.sh LIBRARY [EMULATED_LIBRARY METAL_STAND_IN]
 # It takes $JULIA, else `julia`, else installs conda-forge's under build/.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
@@ -21,6 +21,9 @@ fi
 
 # The trailing colon keeps the depot with the standard library's compiled code. The tests call
 # each of many methods once, so compiling them would take most of the time.
-UPSWEEP_LIBRARY=$library JULIA_DEPOT_PATH=$cache/depot: POCL_CACHE_DIR=$cache/opencl \
-  POCL_WORK_GROUP_SPECIALIZATION=0 exec "$julia" --startup-file=no --project="$here" \
-  -O0 --compile=min "$here/test/runtests.jl"
+export JULIA_DEPOT_PATH=$cache/depot: POCL_CACHE_DIR=$cache/opencl POCL_WORK_GROUP_SPECIALIZATION=0
+start=("$julia" --startup-file=no --project="$here")
+UPSWEEP_LIBRARY=$library "${start[@]}" -O0 --compile=min "$here/test/runtests.jl"
+
+(($# == 3)) || { echo "skipped the extensions' tests: they need the stand-ins, on Linux"; exit; }
+UPSWEEP_LIBRARY=$2 METAL_STAND_IN=$3 "${start[@]}" -O1 "$here/test/devices.jl"

@@ -1,236 +1,27 @@
-// The suite on `opencl`, through a back end that translates its operators and lends its arrays.
-
-#include <map>
-
 #include "conformance/runners.hpp"
 #include "conformance/runners/opencl_rig.hpp"
-#include "conformance/runners/opencl_translations.hpp"
-
-namespace upsweep::conformance {
-namespace {
-
-// `opencl`, but taking the suite's C++ operators and its arrays in host memory.
-struct adapted {
-  const own_queue* queue;
-  bool in_buffers;
-};
-
-std::map<const std::byte*, std::size_t, std::greater<>> allocations;
-
-// Wraps the allocations that one call uses in buffers, and brings them back when it ends.
-class lent_memory {
- public:
-  explicit lent_memory(const own_queue& queue) : queue_(queue) {}
-
-  template <class T>
-  detail::resident<T> lend(T* data, std::int64_t size, std::int64_t stride) {
-    const auto* address = reinterpret_cast<const std::byte*>(data);
-    const auto [begin, bytes] = *allocations.lower_bound(address);
-    // So that the first element is a whole number of elements in.
-    const std::byte* first = begin + static_cast<std::size_t>(address - begin) % sizeof(T);
-    const std::size_t length = bytes - static_cast<std::size_t>(first - begin);
-    auto& memory = buffers_[first];
-    if (memory == nullptr) {
-      memory.reset(UPSWEEP_CL_MAKE(clCreateBuffer, queue_.context(), CL_MEM_USE_HOST_PTR, length,
-                                   const_cast<std::byte*>(first)));
-      visit(memory.get(), CL_MAP_WRITE);  // or Oclgrind takes it for uninitialised
-    }
-    return {{detail::type_of<std::remove_cv_t<T>>,
-             detail::memory_kind::handle,
-             {},
-             memory.get(),
-             (address - first) / std::int64_t{sizeof(T)},
-             size,
-             stride}};
-  }
-
-  void bring_back() const {
-    for (const auto& [first, memory] : buffers_) visit(memory.get(), CL_MAP_READ);
-  }
-
- private:
-  void visit(cl_mem memory, cl_map_flags flags) const {
-    cl_command_queue queue = queue_.where().queue;
-    const auto length = cl::query<std::size_t>(clGetMemObjectInfo, memory, cl_uint{CL_MEM_SIZE});
-    void* mapped = UPSWEEP_CL_MAKE(clEnqueueMapBuffer, queue, memory, CL_TRUE, flags, 0, length, 0,
-                                   nullptr, nullptr);
-    UPSWEEP_CL_CALL(clEnqueueUnmapMemObject, queue, memory, mapped, 0, nullptr, nullptr);
-    UPSWEEP_CL_CALL(clFinish, queue);
-  }
-
-  const own_queue& queue_;
-  std::map<const std::byte*, cl::owned<cl_mem>> buffers_;
-};
-
-template <bool InBuffers, class Argument>
-auto adapt(const Argument& given, lent_memory& memory) {  // NOLINT(misc-no-recursion)
-  using namespace detail;
-  if constexpr (is_segments<Argument>) {
-    auto marks = adapt<InBuffers>(given.marks, memory);
-    return segments<Argument::kind, decltype(marks)>{marks};
-  } else if constexpr (is_a<Argument, transformed>) {
-    auto base = adapt<InBuffers>(given.base, memory);
-    using function = source_op<typename Argument::value_type>;
-    return transformed<decltype(base), function>{
-        base, {text_of(given.function)}, given.size, given.stride};
-  } else if constexpr (InBuffers && is_a<Argument, strided>) {
-    return memory.lend(given.data, given.size, given.stride);
-  } else if constexpr (InBuffers && is_a<Argument, flattened>) {
-    return detail::flatten(memory.lend(given.data, given.size, 1), given.array);
-  } else {
-    return given;
-  }
-}
-
-template <class Call>
-void with_arguments(adapted where, const Call& call, const auto&... arguments) {
-  lent_memory memory(*where.queue);
-  try {
-    where.in_buffers ? call(adapt<true>(arguments, memory)...)
-                     : call(adapt<false>(arguments, memory)...);
-  } catch (const backend_error& error) {
-    if (std::string_view(error.what()).find("has no double") != std::string_view::npos)
-      throw cannot_run("the device has no double");
-    throw;
-  }
-  memory.bring_back();
-}
-
-// The front door takes `adapted` for a GPU and lets bad offsets by, which only buffers may hold.
-template <class Offsets>
-adapted for_offsets(adapted where, const Offsets& offsets, std::int64_t length) {
-  const std::span all(offsets.data, static_cast<std::size_t>(offsets.size));
-  where.in_buffers =
-      where.in_buffers || all.front() != 0 || all.back() != length || !std::ranges::is_sorted(all);
-  return where;
-}
-
-}  // namespace
-}  // namespace upsweep::conformance
-
-template <>
-struct upsweep::detail::backend<upsweep::conformance::adapted> {
-  using adapted = conformance::adapted;
-  using real = backend<opencl>;
-  [[maybe_unused]] static constexpr bool on_device = true;
-
-  static void check(const auto&... /*arguments*/) {}
-
-  static void scan(adapted where, const auto& in, const auto& out, scan_kind kind, const auto& op,
-                   const auto& before) {
-    const auto call = [&](const auto&... arrays) {
-      real::scan(where.queue->where(), arrays..., kind, conformance::translated(op), before);
-    };
-    conformance::with_arguments(where, call, in, out);
-  }
-
-  static void reduce_into(adapted where, const auto& in, const auto& out, const auto& op,
-                          const auto& before) {
-    const auto call = [&](const auto&... arrays) {
-      real::reduce_into(where.queue->where(), arrays..., conformance::translated(op), before);
-    };
-    conformance::with_arguments(where, call, in, out);
-  }
-
-  template <class Arithmetic>
-  static typename Arithmetic::result reduce(adapted where, const auto& in, const Arithmetic& op,
-                                            const auto& before) {
-    if constexpr (std::same_as<typename Arithmetic::result, indexed<conformance::keyed_value>>) {
-      throw conformance::cannot_run("argmin and argmax compare only numbers here");
-    } else {
-      std::optional<typename Arithmetic::result> result;
-      const auto call = [&](const auto& array) {
-        result = real::reduce(where.queue->where(), array, conformance::translated(op), before);
-      };
-      conformance::with_arguments(where, call, in);
-      return *result;
-    }
-  }
-
-  static void scan_lines(adapted where, const auto& in, const auto& out, const line_batch& batch,
-                         scan_kind kind, const auto& op, const auto& start) {
-    const auto call = [&](const auto&... arrays) {
-      real::scan_lines(where.queue->where(), arrays..., batch, kind, conformance::translated(op),
-                       start);
-    };
-    conformance::with_arguments(where, call, in, out);
-  }
-
-  static void reduce_lines(adapted where, const auto& in, const auto& out, const line_batch& batch,
-                           const auto& op, const auto& start) {
-    const auto call = [&](const auto&... arrays) {
-      real::reduce_lines(where.queue->where(), arrays..., batch, conformance::translated(op),
-                         start);
-    };
-    conformance::with_arguments(where, call, in, out);
-  }
-
-  template <class Segments>
-  static void scan_segments(adapted where, const auto& in, const auto& out, const Segments& cut,
-                            scan_kind kind, const auto& op, const auto& start) {
-    if constexpr (Segments::kind == marked_by::offsets)
-      where = conformance::for_offsets(where, cut.marks, in.size);
-    const auto call = [&](const auto&... arrays) {
-      real::scan_segments(where.queue->where(), arrays..., kind, conformance::translated(op),
-                          start);
-    };
-    conformance::with_arguments(where, call, in, out, cut);
-  }
-
-  static void reduce_segments(adapted where, const auto& in, const auto& out, const auto& offsets,
-                              const auto& op, const auto& start) {
-    const auto call = [&](const auto&... arrays) {
-      real::reduce_segments(where.queue->where(), arrays..., conformance::translated(op), start);
-    };
-    conformance::with_arguments(conformance::for_offsets(where, offsets, in.size), call, in, out,
-                                offsets);
-  }
-
-  static void wait(const char* call, adapted where) { real::wait(call, where.queue->where()); }
-
-  static void copy_to_host(adapted where, const auto& in, auto* results, const auto& op) {
-    const auto call = [&](const auto& array) {
-      real::copy_to_host(where.queue->where(), array, results, conformance::translated(op));
-    };
-    conformance::with_arguments(where, call, in);
-  }
-
-  static void copy_from_host(adapted where, const auto* results, const auto& out, const auto& op) {
-    const auto call = [&](const auto& array) {
-      real::copy_from_host(where.queue->where(), results, array, conformance::translated(op));
-    };
-    conformance::with_arguments(where, call, out);
-  }
-
-  static void total_blocks(adapted where, const auto& in, auto* totals, const auto& op) {
-    const auto call = [&](const auto& array) {
-      real::total_blocks(where.queue->where(), array, totals, conformance::translated(op));
-    };
-    conformance::with_arguments(where, call, in);
-  }
-
-  static void scan_blocks(adapted where, const auto& in, const auto& out, scan_kind kind,
-                          const auto& op, const auto& carries) {
-    const auto call = [&](const auto&... arrays) {
-      real::scan_blocks(where.queue->where(), arrays..., kind, conformance::translated(op),
-                        carries);
-    };
-    conformance::with_arguments(where, call, in, out);
-  }
-};
+#include "conformance/runners/source_device.hpp"
 
 void upsweep::conformance::run_on_opencl(bool in_buffers, const environment& limits,
                                          report& results) {
-  environment around = limits;
-  around.allocate = [](std::size_t bytes) {
-    void* memory = environment().allocate(bytes);
-    if (memory != nullptr) allocations[static_cast<std::byte*>(memory)] = bytes;
-    return memory;
+  const own_queue own(true);
+  cl_command_queue queue = own.where().queue;
+  const auto visit = [queue](void* buffer, std::size_t bytes, cl_map_flags flags) {
+    auto* const memory = static_cast<cl_mem>(buffer);
+    void* mapped = UPSWEEP_CL_MAKE(clEnqueueMapBuffer, queue, memory, CL_TRUE, flags, 0, bytes, 0,
+                                   nullptr, nullptr);
+    UPSWEEP_CL_CALL(clEnqueueUnmapMemObject, queue, memory, mapped, 0, nullptr, nullptr);
+    UPSWEEP_CL_CALL(clFinish, queue);
   };
-  around.release = [](void* memory) {
-    allocations.erase(static_cast<std::byte*>(memory));
-    environment().release(memory);
+  const auto lend = [&](std::span<std::byte> memory) -> std::shared_ptr<void> {
+    cl::owned<cl_mem> buffer(UPSWEEP_CL_MAKE(clCreateBuffer, own.context(), CL_MEM_USE_HOST_PTR,
+                                             memory.size(), memory.data()));
+    visit(buffer.get(), memory.size(), CL_MAP_WRITE);  // or Oclgrind takes it for uninitialised
+    return buffer;
   };
-  const own_queue queue(true);
-  run_suite(subject(adapted{&queue, in_buffers}, around), results);
+  const auto bring_back = [&](void* buffer, std::span<std::byte> memory) {
+    visit(buffer, memory.size(), CL_MAP_READ);
+  };
+  run_on_source_device({{&detail::opencl_driver, queue}, lend, bring_back}, in_buffers, limits,
+                       results);
 }

@@ -14,6 +14,14 @@ std::int64_t slots_in_all_levels(std::int64_t slots) {
 
 std::int64_t tile_bytes(const job& call) { return radix * (radix + 1) * state_bytes(call); }
 
+bool is_in_place(const job& call) {
+  const auto start = [](const operand& line) {
+    return std::pair(line.buffer.whole != nullptr ? line.buffer.whole : line.memory,
+                     line.buffer.first_byte + line.origin * line.type.width);
+  };
+  return call.in.place == memory_kind::handle && start(call.in) == start(call.out);
+}
+
 }  // namespace
 
 launcher::launcher(const queue& on, const job& call, kernel_family family, std::int64_t slots)
@@ -26,6 +34,7 @@ launcher::launcher(const queue& on, const job& call, kernel_family family, std::
   given.length = call.in.size;
   given.exclusive = call.is_exclusive() ? 1 : 0;
   given.with_total = call.has_total() ? 1 : 0;
+  given.in_place = is_in_place(call) ? 1 : 0;
   given.has_init = call.has_init ? 1 : 0;
   if (call.carries != nullptr) {
     given.carry_depth = call.carries->depth;
@@ -84,13 +93,10 @@ void launcher::move_totals(access how, void* host) const {
 
 void launcher::fold(std::int64_t blocks) {
   // A level in which no line has two totals is its own fold.
-  for (std::int64_t first = 0, slots = given.slots; blocks > 1; blocks /= radix) {
-    const std::int64_t parents = divided_up(slots, radix);
-    on_.launch(*program_, "fold_level", parents, plain_group_size("fold_level"),
-               std::array{argument{argument::buffer, totals_.get()},
-                          argument{argument::buffer, numbers_.get()}, argument::of(first),
-                          argument::of(slots)});
-    first += std::exchange(slots, parents);
+  for (given.level_first = 0, given.level_slots = given.slots; blocks > 1; blocks /= radix) {
+    const std::int64_t parents = divided_up(given.level_slots, radix);
+    launch("fold_level", parents);
+    given.level_first += std::exchange(given.level_slots, parents);
   }
 }
 

@@ -17,7 +17,7 @@ struct kernel_arguments {
   side in, out;
   std::int64_t length, first_line, lines, first_block, blocks, slots, slots_a_line;
   std::int64_t exclusive, has_init, with_total, lines_first, in_place;
-  std::int64_t carry_depth, blocks_before;
+  std::int64_t carry_depth, blocks_before, level_first, level_slots;
   std::int64_t mark_kind, mark_origin, mark_stride, mark_count, mark_width, mark_special;
   std::int64_t rank;
   std::array<std::int64_t, max_rank> extent, in_step, out_step;

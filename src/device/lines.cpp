@@ -47,14 +47,6 @@ void describe_batch(const job& call, kernel_arguments& given) {
   given.rank = static_cast<std::int64_t>(k);
 }
 
-bool is_in_place(const job& call) {
-  const auto start = [](const operand& line) {
-    return std::pair(line.buffer.whole != nullptr ? line.buffer.whole : line.memory,
-                     line.buffer.first_byte + line.origin * line.type.width);
-  };
-  return call.in.place == memory_kind::handle && start(call.in) == start(call.out);
-}
-
 }  // namespace
 
 void run_lines(const queue& on, const job& call) {
@@ -80,7 +72,6 @@ void run_lines(const queue& on, const job& call) {
   kernels.out = out.memory();
   const owned_buffer fault = call.sums_counts() ? on.make_fault_word() : nullptr;
   kernels.starts = fault.get();
-  given.in_place = is_in_place(call) ? 1 : 0;
 
   // Brings in the portion that starts at `first_block`.
   const auto take = [&](std::int64_t first_block) {

@@ -1,14 +1,25 @@
 // All that the schedules ask of a vendor. Commands run in the order in which they are given.
 #pragma once
 
+#include <unistd.h>
+
 #include <memory>
 
 #include "device/source.hpp"
+#include "upsweep/core/module.hpp"
 #include "upsweep/core/positions.hpp"
 
 namespace upsweep::detail::device {
 
+// Far below 4 GiB, where drivers' offsets have wrapped, and large enough that portions cost
+// nothing.
+inline constexpr std::int64_t most_buffer_bytes = std::int64_t{1} << 30;
+inline constexpr std::int64_t most_local_bytes = 32 << 10;
+
+enum class dialect : std::uint8_t { opencl, metal };
+
 struct limits {
+  dialect language;
   bool is_processor;
   bool has_double;
   bool has_subnormals;        // in float; double must have them
@@ -86,5 +97,21 @@ class queue {
 // twice: the totals of all its blocks stay on the device, and give each portion its carry.
 void run_lines(const queue& on, const job& call);
 void run_segments(const queue& on, const job& call);
+
+// How the device's `float` arithmetic departs from IEEE 754, or nothing.
+std::string arithmetic_fault(const queue& on);
+
+// Refuses an array that leaves its buffer, which has `bytes` and is a `kind` of handle.
+void check_inside(const operand& first, const layout& array, std::int64_t bytes, const char* kind);
+
+// In a child of the process that first used `Where`, a driver would wait for threads that are gone.
+template <class Where>
+void refuse_after_fork(const char* name) {
+  static const pid_t first_user = (keep_loaded(&first_user), getpid());
+  if (getpid() == first_user) return;
+  throw unavailable(std::string("upsweep::") + name +
+                    ": a device cannot be used after a fork, once the parent has used it; use cpu "
+                    "in the child, or start the child afresh (in Python, with the spawn method)");
+}
 
 }  // namespace upsweep::detail::device

@@ -67,6 +67,12 @@ string built_in(element_type type, int op, bool flushes) {
                ? "return make_complex_float(sum_float(a.re, b.re), sum_float(a.im, b.im));"
                : "return sum_float(a, b);";
   }
+  if (flushes && type.is_complex && type.index == number_index<float>) {
+    return "return make_complex_float("
+           "sum_float(product_float(a.re, b.re), as_float(as_uint(product_float(a.im, b.im)) ^ "
+           "0x80000000)), "
+           "sum_float(product_float(a.re, b.im), product_float(a.im, b.re)));";
+  }
   if (type.is_complex) {
     return "return make_" + kernel_name(type) +
            (op == operator_index<plus> ? "(a.re + b.re, a.im + b.im);"
@@ -225,8 +231,9 @@ std::string job_source(const queue& on, const job& call) {
   if (!on.can.has_double &&
       (is_double(types.in) || is_double(types.accumulator) || is_double(types.out) ||
        std::ranges::any_of(call.texts->maps, is_double, &source_map::result))) {
-    on.fail(on.name() +
-            " has no double (cl_khr_fp64); use float for the input, the output and init");
+    on.fail(on.name() + " has no double (" +
+            (on.can.language == dialect::metal ? "Metal has none" : "cl_khr_fp64") +
+            "); use float for the input, the output and init");
   }
   const bool wide_runs = on.can.is_processor && on.can.has_subnormals &&
                          call.op == operator_index<plus> && call.texts->maps.empty() &&
@@ -249,9 +256,9 @@ std::string job_source(const queue& on, const job& call) {
   return source;
 }
 
-std::string whole_source(const std::string& for_job, kernel_family family) {
-  return numbers_text + for_job + blocks_text +
-         (family == kernel_family::segments ? segments_text : lines_text) +
+std::string whole_source(const queue& on, const std::string& for_job, kernel_family family) {
+  return (on.can.language == dialect::metal ? metal_text : opencl_text) + string(numbers_text) +
+         for_job + blocks_text + (family == kernel_family::segments ? segments_text : lines_text) +
          (family == kernel_family::tiled ? tiled_text : "");
 }
 

@@ -1,4 +1,4 @@
-// Writes the OpenCL C for a job.
+// Writes the source of a job's kernels.
 #pragma once
 
 #include "upsweep/core/job.hpp"
@@ -22,6 +22,6 @@ inline bool is_flat_buffer(const operand& in) {
 // All that depends on the job; a family's kernels follow it. Refuses `double` where there is none.
 std::string job_source(const queue& on, const job& call);
 
-std::string whole_source(const std::string& for_job, kernel_family family);
+std::string whole_source(const queue& on, const std::string& for_job, kernel_family family);
 
 }  // namespace upsweep::detail::device

@@ -11,6 +11,20 @@ std::int64_t step_of(const batch_axis& axis, role as) {
 
 }  // namespace
 
+void check_inside(const operand& first, const layout& array, std::int64_t bytes, const char* kind) {
+  if (array.count() == 0) return;
+  if (first.memory == nullptr) refuse("buffer", "a null ", kind, " with shape ", shape_text(array));
+  const std::int64_t room = bytes / first.type.width;
+  std::int64_t below = 0;
+  std::int64_t above = 0;
+  for (const dimension& axis : array)
+    (axis.stride < 0 ? below : above) += (axis.extent - 1) * magnitude(axis.stride);
+  if (first.origin < below || above >= room - first.origin) {
+    refuse("buffer", "shape ", shape_text(array), " reaches ", below, " elements below offset ",
+           first.origin, " and ", above, " above it, but the ", kind, " holds ", room);
+  }
+}
+
 stage::stage(const queue& on, const operand& argument, role as, const line_batch* batch,
              std::int64_t capacity)
     : on_(on),

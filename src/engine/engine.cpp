@@ -55,7 +55,7 @@ class unchecked_job {
       refuse(name_, argument, " has offset ", first.origin, ", which overflows");
     if (first.place == memory_kind::handle) {
       if (on_.find_buffer == nullptr)
-        refuse(name_, argument, " is in a buffer; only opencl takes one");
+        refuse(name_, argument, " is in a buffer; only opencl and metal take one");
       first.buffer = on_.find_buffer(first, array);
     } else if (array.count() == 0) {
       first.origin = 0;

@@ -67,17 +67,23 @@ else()
   upsweep_c_skipped_test(installed "it needs a plain build on Linux")
 endif()
 
-# The gpu driver on the emulator. It takes minutes to compile, so it is built only by name.
+# The gpu driver on the emulator. It is slow to compile, so it is built only by name. Julia's tests
+# of device arrays load it too.
 find_package(Boost CONFIG QUIET COMPONENTS context)
 find_package(GTest CONFIG QUIET)
 if(TARGET Boost::context AND GTest_FOUND AND NOT UPSWEEP_C_CUDA)
   set(source ${PROJECT_SOURCE_DIR}/bindings/c/src)
   set_source_files_properties(${upsweep_cuda_sources} PROPERTIES LANGUAGE CXX)
-  add_library(c_emulated STATIC EXCLUDE_FROM_ALL ${upsweep_cuda_sources} ${source}/translate.cpp
+  add_library(c_emulated SHARED EXCLUDE_FROM_ALL ${upsweep_cuda_sources} ${source}/translate.cpp
+    emulator_controls.cpp
     "$<FILTER:$<TARGET_OBJECTS:upsweep_c_objects>,EXCLUDE,/(loader|translate)[.]>")
   target_compile_definitions(c_emulated PRIVATE UPSWEEP_C_HAS_GPU)
   target_include_directories(c_emulated PUBLIC ${source}/../include PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(c_emulated PRIVATE -O0)
+  if(TARGET upsweep_metal)
+    target_compile_definitions(c_emulated PRIVATE UPSWEEP_C_HAS_METAL)
+    target_link_libraries(c_emulated PRIVATE upsweep::metal)
+  endif()
   target_link_libraries(c_emulated PUBLIC gpu_emulator upsweep::upsweep)
   upsweep_warnings(c_emulated)
   add_executable(c_sweep_emulated EXCLUDE_FROM_ALL sweep_test.c device_memory.cpp)

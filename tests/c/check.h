@@ -22,9 +22,9 @@ static inline void check_at(int holds, const char* what, const char* file, int l
   ((upsweep_array){.data = (memory), .type = (element), .rank = 1, .shape = (int64_t[]){length}})
 
 static inline upsweep_backend backend_named(const char* name) {
-  static const char* const names[] = {"cpu", "serial", "gpu", "opencl"};
+  static const char* const names[] = {"cpu", "serial", "gpu", "opencl", "metal"};
   int index = 0;
-  while (strcmp(name, names[index]) != 0) CHECK(++index < 4);
+  while (strcmp(name, names[index]) != 0) CHECK(++index < 5);
   return (upsweep_backend)index;
 }
 

@@ -129,7 +129,7 @@ static void test_descriptions(void) {
   CHECK(upsweep_describe(UPSWEEP_CPU, &text) == UPSWEEP_OK && strstr(text, "thread") != NULL);
   CHECK(upsweep_describe(UPSWEEP_CPU, NULL) == UPSWEEP_INVALID_ARGUMENT);
   CHECK(upsweep_describe((upsweep_backend)-1, &text) == UPSWEEP_INVALID_ARGUMENT);
-  for (int backend = UPSWEEP_GPU; backend <= UPSWEEP_OPENCL; ++backend) {
+  for (int backend = UPSWEEP_GPU; backend <= UPSWEEP_METAL; ++backend) {
     upsweep_call call = valid_call();
     call.backend = (upsweep_backend)backend;
     if (!is_available(call.backend)) CHECK(upsweep_run(&call) == UPSWEEP_UNAVAILABLE);

@@ -231,6 +231,11 @@ static void expect_all(const trial* t, int axis) {
   }
 }
 
+static int lacks_a_type(const trial* t, upsweep_type in, upsweep_type out) {
+  return t->call.backend == UPSWEEP_METAL &&
+         (in == UPSWEEP_FLOAT64 || out == UPSWEEP_FLOAT64 || t->accumulator == UPSWEEP_FLOAT64);
+}
+
 static upsweep_status run_in_pieces(const trial* t) {
   upsweep_status status = UPSWEEP_OK;
   upsweep_call piece = t->call;
@@ -286,7 +291,7 @@ static int passes(upsweep_backend backend, int is_long) {
   call->backend = backend;
   call->threads = below(3);
   call->algorithm = (upsweep_algorithm)(one_in(3) ? below(2) : below(6));
-  while (!choose_types(&t, &in, &out)) continue;
+  while (!choose_types(&t, &in, &out) || lacks_a_type(&t, in, out)) continue;
   const int is_offsets = call->algorithm == UPSWEEP_OFFSETS;
   do {
     call->lines = (upsweep_lines)below(is_offsets ? 1 : is_scan(&t) ? 6 : 4);

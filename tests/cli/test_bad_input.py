@@ -116,7 +116,7 @@ def test_a_name_with_a_newline_still_gets_one_line():
         ("argmax empty.npy", 1, "no elements to search"),
         ("reduce ints.npy --op mean", 2, "'mean' is not one of plus, multiplies"),
         ("reduce ints.npy --dtype complex64", 2, "not one of bool, int8"),
-        ("reduce ints.npy --backend metal", 2, "not one of serial, cpu, gpu, opencl"),
+        ("reduce ints.npy --backend vulkan", 2, "not one of serial, cpu, gpu, opencl, metal"),
         ("reduce ints.npy --axis last", 2, "'last' is not a whole number"),
         ("reduce ints.npy --axis 4294967296", 2, "out of range"),
         ("reduce ints.npy --threads -1", 2, "must be 0 or more"),

@@ -65,7 +65,7 @@ def test_progress_on_a_terminal_is_erased_before_the_result():
 
 
 def test_devices():
-    assert list(devices()) == ["serial", "cpu", "gpu", "opencl"]
+    assert list(devices()) == ["serial", "cpu", "gpu", "opencl", "metal"]
     assert "thread" in devices()["cpu"]
 
 
@@ -76,19 +76,22 @@ def test_a_missing_back_end_is_explained_and_nothing_falls_back():
     listing = succeed("devices", env=bare).decode()
     verified = run("verify", "--only", "pinned/float, n = 32", env=bare).stdout.decode()
     np.save("in.npy", np.ones(0))
-    for name in ["gpu", "opencl"] if sys.platform == "linux" else ["gpu"]:
+    for name in ["gpu", "opencl", "metal"] if sys.platform == "linux" else ["gpu"]:
         reason = re.search(rf"^{name} +unavailable: (.+)", listing, re.MULTILINE)[1]
         assert reason in refusal("scan", "in.npy", "out.npy", "--backend", name, env=bare)
         assert reason in refusal("verify", "--backend", name, env=bare)
         assert f"{name}: skipped: {reason}" in verified
 
 
-@pytest.mark.parametrize("backend", ["serial", "cpu", "gpu", "opencl"])
+@pytest.mark.parametrize("backend", ["serial", "cpu", "gpu", "opencl", "metal"])
 def test_verify(backend):
     need_backend(backend)
     done = run("verify", "--backend", backend, "--only", "pinned/float")
     assert done.returncode == 0
-    assert done.stdout.startswith(f"{backend}: ".encode())
+    origin, subject = done.stdout.decode().splitlines()[:2]
+    assert origin.startswith("Upsweep 0.")
+    assert origin.endswith(f" {os.uname().release} {os.uname().machine}")
+    assert subject.startswith(f"{backend}: ")
     assert done.stdout.endswith(b"  5 passed, 0 failed, 0 skipped\n")
     assert f"{backend}: case 5 of 5\n".encode() in done.stderr
 

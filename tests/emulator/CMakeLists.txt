@@ -6,6 +6,7 @@ endif()
 
 find_package(Threads REQUIRED)
 add_library(gpu_emulator STATIC device.cpp streams.cpp)
+set_target_properties(gpu_emulator PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(gpu_emulator PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(gpu_emulator PUBLIC upsweep::gpu Boost::context Threads::Threads)
 target_compile_definitions(gpu_emulator PUBLIC

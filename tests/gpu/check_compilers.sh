@@ -23,7 +23,7 @@ run_if_possible() { "$@" || (($? == 77)); }
 # Five scans and five reductions. The count also shows that one line compiles no other kernel.
 kernels=10
 inspected="sum_kernels $kernels
-many_line_sum_kernels 22"
+many_line_sum_kernels 21"
 
 check_cuda() {
   local nvcc=(nvcc -std=c++20 --extended-lambda -Werror all-warnings -I"$root/include" -I"$root")
@@ -60,7 +60,7 @@ check_cuda() {
       -ptx "$name" -o bench.ptx
   done
   cmake -S "$root" -B project -G Ninja --log-level=WARNING -DUPSWEEP_CPU=OFF -DUPSWEEP_CUDA=ON \
-    -DUPSWEEP_OPENCL=OFF \
+    -DUPSWEEP_OPENCL=OFF -DUPSWEEP_METAL=OFF \
     -DCMAKE_CUDA_ARCHITECTURES=90 -DCMAKE_CUDA_FLAGS_RELEASE='-Werror all-warnings' >/dev/null
   cmake --build project --target cuda_arguments
   project/cuda_arguments

@@ -9,6 +9,7 @@
 #define near
 #define small char
 
+#include <upsweep/metal.hpp>
 #include <upsweep/opencl.hpp>
 #include <upsweep/openmp.hpp>
 

@@ -18,7 +18,7 @@ int main() {
   reduce_into(where, ints, ints);
 #elif defined(ARGMAX_INTO)  // use argmin or argmax
   argmax_into(where, ints, ints);
-#elif defined(SCANNER)      // pass cpu, serial, gpu or opencl
+#elif defined(SCANNER)      // pass cpu, serial, gpu, opencl or metal
   scanner<int>().inclusive(where, ints, ints);
 #elif defined(NESTED)       // local back end is cpu or gpu
   (void)reduce(distributed{MPI_COMM_WORLD, where}, ints);

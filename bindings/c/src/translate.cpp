@@ -1,6 +1,7 @@
 #include "translate.hpp"
 
 #include "upsweep/backend/cpu/backend.hpp"
+#include "upsweep/backend/metal/backend.hpp"
 #include "upsweep/backend/opencl/backend.hpp"
 
 namespace upsweep::detail {
@@ -90,6 +91,12 @@ const driver& driver_for(const char* name, upsweep_backend backend) {
       return opencl_driver;
 #else
       throw unavailable("upsweep::opencl: not built; configure with OpenCL's headers installed");
+#endif
+    case UPSWEEP_METAL:
+#ifdef UPSWEEP_C_HAS_METAL
+      return metal_driver;
+#else
+      throw unavailable("upsweep::metal: not built; configure with -DUPSWEEP_METAL=ON");
 #endif
   }
   refuse(name, "backend is ", static_cast<int>(backend), ", which names no back end");

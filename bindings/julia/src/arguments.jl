@@ -11,18 +11,6 @@ type_code(T::Type) = position_in(ELEMENTS, T, "number types")
 operator_code(op) = position_in(OPERATORS, op, "operators") - Int32(1)
 backend_code(backend) = position_in(BACKENDS, backend, "back ends") - Int32(1)
 
-# GPU arrays are `StridedArray`s too, so it is the innermost parent that counts.
-is_in_an_array(::Array) = true
-is_in_an_array(A::StridedArray) = parent(A) !== A && is_in_an_array(parent(A))
-is_in_an_array(_) = false
-
-function check_array(A)
-    is_in_an_array(A) || throw(ArgumentError(
-        "Upsweep takes an Array or a strided view of one, not $(typeof(A)); pass Array(A)"))
-    type_code(eltype(A))
-    return
-end
-
 check_dimension(d::Integer) = d >= 1 || throw(ArgumentError("dims must be 1 or more, not $d"))
 
 function result_type(op, T::Type, init)
@@ -52,24 +40,42 @@ end
 
 function c_array(A, table)
     rank = size(table, 1)
-    return CArray(; data=pointer(A), type=type_code(eltype(A)), rank, shape=pointer(table),
-                  strides=pointer(table, rank + 1))
+    data, offset, in_buffer = home_of(A) === :host ? (pointer(A), 0, false) : locate(storage(A))
+    bytes = home_of(A) === :host ? 0 : offset + byte_offset(A)
+    bytes % sizeof(eltype(A)) == 0 ||
+        throw(ArgumentError("an array starts $bytes bytes into its memory, inside an element"))
+    return CArray(; data, type=type_code(eltype(A)), rank, shape=pointer(table),
+                  strides=pointer(table, rank + 1), offset=bytes ÷ sizeof(eltype(A)), in_buffer)
+end
+
+function chosen_backend(backend, device)
+    backend === nothing && return something(device, :cpu)
+    device in (nothing, backend) ||
+        throw(ArgumentError("the back end $backend cannot use an array on $device; pass Array(A)"))
+    return backend
 end
 
 # Along dimension `d`, which may be past the last, or over all of `A` if it is `nothing`.
-function run!(algorithm, op, B, A, d; init=nothing, backend::Symbol=:cpu, threads::Integer=0)
+function run!(algorithm, op, B, A, d; init=nothing, backend::Union{Nothing,Symbol}=nothing,
+              threads::Integer=0)
+    device = device_of(A, B)
+    backend = backend_code(chosen_backend(backend, device))
     d = d === nothing ? d : min(d, ndims(A) + 1)
     rank = max(ndims(A), something(d, 0))
     in_axes = axes_table(A, rank)
     out_axes = axes_table(B, algorithm <= exclusive_scan ? rank : ndims(B))
     start = [something(init, false)]
     init_type = type_code(eltype(start))
+    run = library_function(:upsweep_run)
     GC.@preserve A B in_axes out_axes start begin
-        submit(CCall(; algorithm, op=operator_code(op), input=c_array(A, in_axes),
-                     output=c_array(B, out_axes), init_type,
-                     init=init === nothing ? C_NULL : pointer(start),
-                     lines=d === nothing ? WHOLE : ALONG_AXIS, axis=rank - something(d, rank),
-                     backend=backend_code(backend), threads))
+        input, output = c_array(A, in_axes), c_array(B, out_axes)
+        queue, waits = device === nothing ? (C_NULL, true) : enter(Val(device))
+        # An Array may be pinned, and CUDA would then use it after the call.
+        wait = waits || home_of(A) === :host || home_of(B) === :host
+        submit(run, CCall(; algorithm, op=operator_code(op), input, output, init_type,
+                          init=init === nothing ? C_NULL : pointer(start),
+                          lines=d === nothing ? WHOLE : ALONG_AXIS, axis=rank - something(d, rank),
+                          wait, backend, threads, queue))
     end
     return B
 end

@@ -8,7 +8,7 @@ const WHOLE = Int32(2)
 const ELEMENTS = (Bool, Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64, Float32, Float64,
                   Float16)
 const OPERATORS = (+, *, min, max, &, |, xor)
-const BACKENDS = (:cpu, :serial, :gpu, :opencl)
+const BACKENDS = (:cpu, :serial, :gpu, :opencl, :metal)
 
 Base.@kwdef struct CArray
     data::Ptr{Cvoid} = C_NULL
@@ -31,11 +31,11 @@ Base.@kwdef struct CCall
     lines::Int32
     axis::Int32
     reverse::Int32 = 0
-    wait::Int32 = 1  # an Array may be pinned, and CUDA then writes to it after the call
+    wait::Int32
     marks::CArray = CArray()
     backend::Int32
     threads::Int32
-    queue::Ptr{Cvoid} = C_NULL
+    queue::Ptr{Cvoid}
     scanner::Ptr{Cvoid} = C_NULL
 end
 
@@ -81,8 +81,7 @@ function check(status::Int32)
 end
 
 # The library never calls back into Julia, so other threads may collect garbage while it runs.
-function submit(call::CCall)
-    run = library_function(:upsweep_run)
+function submit(run::Ptr{Cvoid}, call::CCall)
     @static if VERSION >= v"1.12"
         check(@ccall gc_safe=true $run(call::Ref{CCall})::Int32)
     else

@@ -10,12 +10,12 @@ function results_of(algorithm, op, ::Type{T}, A, dims; options...) where {T}
     foreach(check_dimension, dims)
     along = [d for d in 1:ndims(A) if d in dims]
     kept = [d for d in 1:ndims(A) if !(d in dims)]
-    B = Array{T}(undef, reduced_size(A, dims))
+    B = array_like(A, T, reduced_size(A, dims))
     if length(along) == 1
         run!(algorithm, op, dropdims(B; dims=along[1]), A, along[1]; options...)
     else
         order = [along; kept]
-        gathered = A isa Array && issorted(order) ? A : permutedims(A, order)
+        gathered = issorted(order) ? dense(A) : permutedims(home_of(A) === :host ? A : dense(A), order)
         lines = reshape(gathered, Base.prod(line_size(A, dims)), length(B))
         run!(algorithm, op, vec(B), lines, 1; options...)
     end
@@ -36,7 +36,7 @@ function reduce_with(op, promotion, A; dims=:, init=nothing, options...)
 end
 
 """
-    Upsweep.sum(A; dims=:, init, backend=:cpu, threads=0)
+    Upsweep.sum(A; dims=:, init, backend, threads=0)
 
 As Base's. It has the bits of the last output of `Upsweep.cumsum`.
 """
@@ -56,12 +56,15 @@ function search(algorithm, A; dims=:, options...)
     check_not_empty(A, dims, "")
     found = results_of(algorithm, +, Int64, A, dims; options...)
     dims isa Colon && return keys(A)[found+1]
-    line = CartesianIndices(line_size(A, dims))
-    return [keys(A)[max(place, line[found[place]+1])] for place in CartesianIndices(found)]
+    # By broadcasting, which a device does for itself.
+    return key_of.(CartesianIndices(found), found, Ref(CartesianIndices(line_size(A, dims))))
 end
 
+key_of(place, found, line) = max(place, @inbounds line[found+1])
+key_of(place::CartesianIndex{1}, found, line) = max(place[1], found + 1)
+
 """
-    Upsweep.argmax(A; dims=:, backend=:cpu, threads=0)
+    Upsweep.argmax(A; dims=:, backend, threads=0)
 
 As Base's: the index of the first `NaN`, or else of the first of the greatest elements. Unlike in
 Base, `-0.0` ties with `0.0`.

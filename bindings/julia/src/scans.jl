@@ -1,5 +1,5 @@
 """
-    Upsweep.accumulate!(op, B, A; dims, init, inclusive=true, backend=:cpu, threads=0)
+    Upsweep.accumulate!(op, B, A; dims, init, inclusive=true, backend, threads=0)
 
 Scan `A` along `dims` into `B`, which may be `A`. `op` is `+`, `*`, `min`, `max`, `&`, `|` or `xor`.
 Only a vector may leave out `dims`. With `inclusive=false` the results move one place on, and each
@@ -18,18 +18,18 @@ end
 
 function scan_output(op, A, init, promotion)
     check_array(A)
-    return Array{result_type(op, promotion(eltype(A), init), init)}(undef, size(A))
+    return array_like(A, result_type(op, promotion(eltype(A), init), init), size(A))
 end
 
 """
-    Upsweep.accumulate(op, A; dims, init, inclusive=true, backend=:cpu, threads=0)
+    Upsweep.accumulate(op, A; dims, init, inclusive=true, backend, threads=0)
 
 `accumulate!` into a new array of the type that Base gives. Without `dims`, all of `A` is one line.
 """
 function accumulate(op, A; dims=nothing, init=nothing, options...)
     B = scan_output(op, A, init, unwidened)
     if dims === nothing && ndims(A) > 1
-        accumulate!(op, vec(B), vec(A isa Array ? A : Array(A)); init, options...)
+        accumulate!(op, vec(B), vec(dense(A)); init, options...)
     else
         accumulate!(op, B, A; dims, init, options...)
     end

@@ -65,7 +65,8 @@ void define_enumerations(const nb::module_& module) {
       .value("cpu", UPSWEEP_CPU)
       .value("serial", UPSWEEP_SERIAL)
       .value("gpu", UPSWEEP_GPU)
-      .value("opencl", UPSWEEP_OPENCL);
+      .value("opencl", UPSWEEP_OPENCL)
+      .value("metal", UPSWEEP_METAL);
 }
 
 void define(nb::module_& module) {

@@ -13,7 +13,8 @@ Result = TypeVar("Result")
 _SHARED_DOC = """\
 out: an array of the input's kind and the result's shape. It may overlap the input.
 threads: the most threads to use; 0 is all. The result does not depend on it.
-backend: "cpu", "serial", "opencl" or "gpu". By default, "gpu" for CUDA arrays, else "cpu"."""
+backend: "cpu", "serial", "opencl", "metal" or "gpu". By default it is "gpu" for CUDA arrays,
+    and else "cpu"."""
 
 
 def _untraced(general: Callable[Parameters, Result]) -> Callable[Parameters, Result]:

@@ -22,7 +22,7 @@ class SupportsDLPack(Protocol):
 Tensor = TypeVar("Tensor", bound=SupportsDLPack)
 Input: TypeAlias = ArrayLike | SupportsDLPack
 Axes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
-BackendName: TypeAlias = Literal["cpu", "serial", "opencl", "gpu"]
+BackendName: TypeAlias = Literal["cpu", "serial", "opencl", "metal", "gpu"]
 
 
 class Scan(Protocol):

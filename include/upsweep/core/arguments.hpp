@@ -110,7 +110,7 @@ auto as_sequence(Argument& argument) {
         argument.data(), last < 0 ? 1 : argument.extent(last),
         last < 0 ? 1 : argument.stride(last)};
   } else if constexpr (is_device_array<plain>) {
-    static_assert(OnDevice, "upsweep: only opencl takes a buffer");
+    static_assert(OnDevice, "upsweep: only opencl and metal take buffers");
     return device_array_access::first_line(argument);
   } else if constexpr (mdspan_like<plain>) {
     const auto array = detail::as_view(argument);

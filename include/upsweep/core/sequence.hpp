@@ -65,8 +65,9 @@ struct flattened {
 };
 
 // In a device's memory, which the host knows only by a handle.
-template <class T>
+template <class T, class Where = void>
 struct resident : operand {
+  using owner = Where;  // the back end that knows the handle
   using value_type = std::remove_cv_t<T>;
 
   T& operator[](std::int64_t i) const;  // only for its type

@@ -2,6 +2,11 @@
 // their line. No work-group ever waits for another. A first launch totals each block that its line
 // goes on after, a launch for each level folds those, and a last one scans each block from its carry.
 //
+// A block's total has a slot in `totals`, and the block's number in its line is beside it in
+// `numbers`. Each level has a slot for every 32 of the one below.
+//
+// The kernels are OpenCL C that Metal takes too, so every pointer names its address space.
+//
 // Before this come in_type, out_type, state, lift(in_type, index), combine(state, state),
 // lower(state), no_result(state), and the macros ORDERED, WIDE_RUNS, MANY_AXES, FLAT, RESUMED and
 // SUMS_COUNTS.
@@ -20,7 +25,7 @@ typedef struct {
   side in, out;
   long length, first_line, lines, first_block, blocks, slots, slots_a_line;
   long exclusive, has_init, with_total, lines_first, in_place;
-  long carry_depth, blocks_before;
+  long carry_depth, blocks_before, level_first, level_slots;
   long mark_kind, mark_origin, mark_stride, mark_count, mark_width, mark_special;
   long rank, extent[16], in_step[16], out_step[16];
 } kernel_arguments;
@@ -35,12 +40,6 @@ static state unpacked(state_bytes given) {
   return both.value;
 }
 
-// A block's total has a slot in `totals`, and the block's number in its line is beside it in
-// `numbers`. Each level has a slot for every 32 of the one below.
-#define PARAMETERS                                                                            \
-  const kernel_arguments given, const state_bytes start, global const in_type* in, global out_type* out,          \
-      global state* totals, global int* numbers, global const uchar* marks, global long* starts
-
 typedef struct {
   long in, out;   // where the line's first element lies
   long position;  // of the block in its line
@@ -48,7 +47,7 @@ typedef struct {
   int count;
 } block;
 
-static long step_through(const kernel_arguments* given, const long* steps, long index) {
+static long step_through(GIVEN kernel_arguments* given, GIVEN long* steps, long index) {
   long offset = 0;
   // Without the loop, a GPU can keep the arguments out of private memory.
   for (int k = given->rank - 1; MANY_AXES && k > 0; --k) {
@@ -58,13 +57,13 @@ static long step_through(const kernel_arguments* given, const long* steps, long 
   return offset + index * steps[0];
 }
 
-static state element(const kernel_arguments* given, global const in_type* in, const block* at, int i) {
+static state element(GIVEN kernel_arguments* given, global const in_type* in, private const block* at, int i) {
   const long index = at->position + i;
   return lift(in[at->in + (FLAT ? step_through(given, given->in_step, index) : index * given->in.stride)], index);
 }
 
 // The block must not be empty.
-static state block_total(const kernel_arguments* given, state start, global const in_type* in, const block* at) {
+static state block_total(GIVEN kernel_arguments* given, state start, global const in_type* in, private const block* at) {
   const int count = at->count;
   state total = element(given, in, at, 0);
   if (at->position == 0 && given->has_init) total = combine(start, total);
@@ -85,7 +84,7 @@ typedef struct {
 
 #if RESUMED
 // The line began before this job, and the host has put a row for each block in `totals`.
-static void fetch_carry(const kernel_arguments* given, global const state* totals, const block* at, carry* before) {
+static void fetch_carry(GIVEN kernel_arguments* given, global const state* totals, private const block* at, private carry* before) {
   long number = given->blocks_before + at->position / BLOCK;
   totals += at->position / BLOCK * given->carry_depth;
   before->present = 0;
@@ -98,7 +97,7 @@ static void fetch_carry(const kernel_arguments* given, global const state* total
   }
 }
 #else
-static void fetch_carry(const kernel_arguments* given, global const state* totals, const block* at, carry* before) {
+static void fetch_carry(GIVEN kernel_arguments* given, global const state* totals, private const block* at, private carry* before) {
   long number = at->position / BLOCK;
   long slot = at->slot;
   long slots = given->slots;
@@ -106,9 +105,10 @@ static void fetch_carry(const kernel_arguments* given, global const state* total
 #pragma unroll
   for (int k = 0; k < LEVELS; ++k) {
     if (number % RADIX != 0) {
-      const state fold = totals[slot - 1];
+      state fold = totals[slot - 1];
       const int to = ORDERED ? k : 0;
-      before->level[to] = !ORDERED && before->present != 0 ? combine(fold, before->level[0]) : fold;
+      if (!ORDERED && before->present != 0) fold = combine(fold, before->level[0]);
+      before->level[to] = fold;
       before->present |= 1 << to;
     }
     slot = (slot - number % RADIX) / RADIX;
@@ -120,7 +120,7 @@ static void fetch_carry(const kernel_arguments* given, global const state* total
 }
 #endif
 
-static state carried(const carry* before, state value) {
+static state carried(private const carry* before, state value) {
 #pragma unroll
   for (int k = 0; k < (ORDERED ? LEVELS : 1); ++k) {
     if (before->present >> k & 1) value = combine(before->level[k], value);
@@ -129,20 +129,21 @@ static state carried(const carry* before, state value) {
 }
 
 // An exclusive scan's first output in the block. With no init, `start` is the identity.
-static state first_output(const carry* before, state start) {
+static state first_output(private const carry* before, state start) {
   bool any = false;
 #pragma unroll
   for (int k = 0; k < (ORDERED ? LEVELS : 1); ++k) {
     if (before->present >> k & 1) {
-      start = any ? combine(before->level[k], start) : before->level[k];
+      if (any) start = combine(before->level[k], start);
+      if (!any) start = before->level[k];
       any = true;
     }
   }
   return start;
 }
 
-static void scan_block(const kernel_arguments* given, state start, global const in_type* in, global out_type* out,
-                       const carry* before, const block* at) {
+static void scan_block(GIVEN kernel_arguments* given, state start, global const in_type* in, global out_type* out,
+                       private const carry* before, private const block* at) {
   const long stride = given->out.stride;
   out += at->out + at->position * stride;
   state last = first_output(before, start);
@@ -153,7 +154,8 @@ static void scan_block(const kernel_arguments* given, state start, global const 
     state within = run;
     for (int i = first; i < min(at->count, first + RADIX); ++i) {
       if (i > first) run = combine(run, element(given, in, at, i));
-      within = first > 0 ? combine(runs, run) : run;
+      within = run;
+      if (first > 0) within = combine(runs, run);
       const state inclusive = carried(before, within);
       out[i * stride] = lower(given->exclusive ? last : inclusive);
       last = inclusive;
@@ -164,8 +166,8 @@ static void scan_block(const kernel_arguments* given, state start, global const 
 }
 
 // For a line's last block, which is empty only if the line is.
-static out_type line_result(const kernel_arguments* given, state start, global const in_type* in,
-                            global const state* totals, const block* at) {
+static out_type line_result(GIVEN kernel_arguments* given, state start, global const in_type* in,
+                            global const state* totals, private const block* at) {
   if (at->count == 0) return no_result(start);
   carry before;
   fetch_carry(given, totals, at, &before);
@@ -174,8 +176,9 @@ static out_type line_result(const kernel_arguments* given, state start, global c
 
 // Turns one level's totals into running folds within their groups of 32, and gives each whole
 // group's total to the next level. A work-item takes the groups that start in its 32 slots.
-kernel void fold_level(global state* totals, global int* numbers, const long first, const long slots) {
-  const long parent = get_global_id(0);
+KERNEL(fold_level) {
+  const long first = given.level_first, slots = given.level_slots;
+  const long parent = ITEM;
   if (parent * RADIX >= slots) return;
   totals += first;
   numbers += first;
@@ -197,7 +200,7 @@ kernel void fold_level(global state* totals, global int* numbers, const long fir
 }
 
 // Finds the block of a batch of lines that a work-item or its group of 32 takes.
-static bool locate(const kernel_arguments* given, long index, block* at) {
+static bool locate(GIVEN kernel_arguments* given, long index, private block* at) {
   const long line = given->lines_first ? index % given->lines : index / given->blocks;
   const long number = given->first_block + (given->lines_first ? index / given->lines : index % given->blocks);
   const long in_batch = given->first_line + line;

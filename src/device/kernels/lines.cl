@@ -80,7 +80,7 @@ INLINE state sum_block(global const state* in) {
 
 #if !ORDERED
 // Integers need no transposes: each vector is scanned by doubling.
-INLINE void scan_sums(global const state* in, global state* out, const carry* before, bool exclusive) {
+INLINE void scan_sums(global const state* in, global state* out, private const carry* before, bool exclusive) {
   const lanes zeros = NEUTRAL;
   lanes total = before->level[0];
   for (int i = 0; i < BLOCK; i += 8 * RADIX) {
@@ -98,7 +98,7 @@ INLINE void scan_sums(global const state* in, global state* out, const carry* be
   }
 }
 #else
-INLINE void scan_sums(global const state* in, global state* out, const carry* before, bool exclusive) {
+INLINE void scan_sums(global const state* in, global state* out, private const carry* before, bool exclusive) {
   state total = NEUTRAL;
   for (int i = 0; i < BLOCK; i += 8 * RADIX) {
     prefetch_runs(in + i);
@@ -125,14 +125,14 @@ INLINE void scan_sums(global const state* in, global state* out, const carry* be
 
 // A line's first block has init and the identity to see to, and its last the total. A whole block
 // must follow, to be prefetched.
-static bool is_plain_sum(const kernel_arguments* given, const block* at) {
+static bool is_plain_sum(GIVEN kernel_arguments* given, private const block* at) {
   return given->in.stride == 1 && at->position > 0 && at->position + 2 * BLOCK <= given->length;
 }
 #endif
 
-kernel void total_blocks(PARAMETERS) {
+KERNEL(total_blocks) {
   block at;
-  if (!locate(&given, get_global_id(0), &at)) return;
+  if (!locate(&given, ITEM, &at)) return;
   numbers[at.slot] = at.position / BLOCK;
 #if WIDE_RUNS
   if (is_plain_sum(&given, &at)) {
@@ -143,9 +143,9 @@ kernel void total_blocks(PARAMETERS) {
   totals[at.slot] = block_total(&given, unpacked(start), in, &at);
 }
 
-kernel void scan_blocks(PARAMETERS) {
+KERNEL(scan_blocks) {
   block at;
-  if (!locate(&given, get_global_id(0), &at)) return;
+  if (!locate(&given, ITEM, &at)) return;
   carry before;
   fetch_carry(&given, totals, &at, &before);
 #if WIDE_RUNS
@@ -157,17 +157,17 @@ kernel void scan_blocks(PARAMETERS) {
   scan_block(&given, unpacked(start), in, out, &before, &at);
 }
 
-kernel void finish_reductions(PARAMETERS) {
+KERNEL(finish_reductions) {
   block at;
-  if (locate(&given, get_global_id(0), &at)) out[at.out] = line_result(&given, unpacked(start), in, totals, &at);
+  if (locate(&given, ITEM, &at)) out[at.out] = line_result(&given, unpacked(start), in, totals, &at);
 }
 
 #if SUMS_COUNTS
 // After the scan, as in core/positions.hpp. Before this come count_of(in_type), SIGNED_COUNTS,
 // LEAST_POSITION and MOST_POSITION.
-kernel void check_positions(PARAMETERS) {
+KERNEL(check_positions) {
   block at;
-  if (!locate(&given, get_global_id(0), &at)) return;
+  if (!locate(&given, ITEM, &at)) return;
   const int lost = 64 - 8 * sizeof(out_type);
   bool fits = true;
   for (long i = at.position; i < at.position + at.count; ++i) {

@@ -1,17 +1,7 @@
 // Number types, as core/half.hpp, core/numbers.hpp and core/scaled.hpp have them. Values are
 // compared by their bits, which a device that flushes subnormals cannot change.
 
-#pragma OPENCL FP_CONTRACT OFF
-
-
-static float from_float16(ushort bits) { return vload_half(0, (const half*)&bits); }
 static float from_bfloat16(ushort bits) { return as_float((uint)bits << 16); }
-
-static ushort to_float16(float value) {
-  ushort bits;
-  vstore_half_rte(value, 0, (half*)&bits);
-  return (as_uint(value) & 0x7FFFFFFF) > 0x7F800000 ? (ushort)0x7E00 : bits;
-}
 
 static ushort to_bfloat16(float value) {
   const uint bits = as_uint(value);
@@ -21,7 +11,7 @@ static ushort to_bfloat16(float value) {
 // The `odd` functions give the float whose last bit is set if anything was lost. Rounding that to
 // 16 bits gives what rounding the value would.
 static float odd_from_ulong(ulong value) {
-  const int lost = max(40 - (int)clz(value), 0);
+  const int lost = value >> 32 != 0 ? 40 - (int)clz((uint)(value >> 32)) : max(8 - (int)clz((uint)value), 0);
   const ulong kept = value >> lost;
   return (float)(uint)(kept | (kept << lost != value ? 1 : 0)) * as_float((127 + lost) << 23);
 }
@@ -91,6 +81,18 @@ static float sum_float(float a, float b) {
   }
 
 REAL_FUNCTIONS(float, int, uint, 23, 127)
+
+// A subnormal product is rounded in integers, once.
+static float product_float(float a, float b) {
+  const scaled_float x = split_float(a), y = split_float(b);
+  const scaled_float rounded = {x.significand * y.significand, x.exponent + y.exponent};
+  const ulong exact = (ulong)(as_uint(x.significand) & 0x7FFFFF | 0x800000) * (as_uint(y.significand) & 0x7FFFFF | 0x800000);
+  const int shift = (int)clamp(-101L - rounded.exponent, 1L, 63L);
+  const int size = size_float(rounded.significand);
+  if (size == 0 || size >= 0x7F800000 || exact >> shift >= 0x800000) return unsplit_float(rounded);
+  const ulong nearest = (exact + (1UL << (shift - 1)) - 1 + (exact >> shift & 1)) >> shift;
+  return as_float((uint)nearest | (as_uint(rounded.significand) & 0x80000000));
+}
 
 #ifdef HAS_DOUBLE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable

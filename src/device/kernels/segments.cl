@@ -6,7 +6,7 @@
 
 // Marks are read by width, so that their type costs no build. `mark_special` is the bits of
 // infinity for floating point, and for integers -1 if they are signed.
-static ulong mark_at(const kernel_arguments* given, global const uchar* marks, long i) {
+static ulong mark_at(GIVEN kernel_arguments* given, global const uchar* marks, long i) {
   i = given->mark_origin + i * given->mark_stride;
   return given->mark_width == 1   ? marks[i]
          : given->mark_width == 2 ? ((global const ushort*)marks)[i]
@@ -15,14 +15,14 @@ static ulong mark_at(const kernel_arguments* given, global const uchar* marks, l
 }
 
 // Clamped, since offsets in a buffer may be wrong.
-static long offset_at(const kernel_arguments* given, global const uchar* marks, long k) {
+static long offset_at(GIVEN kernel_arguments* given, global const uchar* marks, long k) {
   const ulong bits = mark_at(given, marks, k);
   if (given->mark_special < 0 && bits >> (8 * given->mark_width - 1) != 0) return 0;
   return min(bits, (ulong)given->length);
 }
 
 // The first offset from number `low` on that is past `element`, by its number.
-static long first_offset_past(const kernel_arguments* given, global const uchar* marks, long low, long element) {
+static long first_offset_past(GIVEN kernel_arguments* given, global const uchar* marks, long low, long element) {
   long high = given->mark_count;
   if (low < high && offset_at(given, marks, low) > element) return low;
   while (low < high) {
@@ -37,7 +37,7 @@ static long first_offset_past(const kernel_arguments* given, global const uchar*
 }
 
 // For flags and keys. `i` is at least 1.
-static bool starts_segment(const kernel_arguments* given, global const uchar* marks, long i) {
+static bool starts_segment(GIVEN kernel_arguments* given, global const uchar* marks, long i) {
   const bool is_real = given->mark_special > 0;
   const ulong magnitude = is_real ? ~0UL >> (65 - 8 * given->mark_width) : ~0UL;
   const ulong mark = mark_at(given, marks, i);
@@ -56,7 +56,7 @@ typedef struct {
 } walk;
 
 // The first start past `after` and up to `until`, or else `until + 1`. The array's end is a start.
-static long next_start(const kernel_arguments* given, global const uchar* marks, walk* now, long after, long until) {
+static long next_start(GIVEN kernel_arguments* given, global const uchar* marks, private walk* now, long after, long until) {
   long found = after + 1;
   if (given->mark_kind == BY_OFFSETS) {
     now->cursor = first_offset_past(given, marks, now->cursor, after);
@@ -68,7 +68,7 @@ static long next_start(const kernel_arguments* given, global const uchar* marks,
   return min(found, until + 1);
 }
 
-static void begin_walk(const kernel_arguments* given, global const uchar* marks, global const long* starts, long tile, walk* now) {
+static void begin_walk(GIVEN kernel_arguments* given, global const uchar* marks, global const long* starts, long tile, private walk* now) {
   const long begin = tile * BLOCK;
   now->segment = now->first = now->cursor = 0;
   now->end = min(begin + BLOCK, given->length);
@@ -84,7 +84,7 @@ static void begin_walk(const kernel_arguments* given, global const uchar* marks,
   if (next <= now->first) now->segment = now->first = next;
 }
 
-static bool next_block(const kernel_arguments* given, global const uchar* marks, walk* now, block* at) {
+static bool next_block(GIVEN kernel_arguments* given, global const uchar* marks, private walk* now, private block* at) {
   if (now->first >= now->end) return false;
   const long next = next_start(given, marks, now, now->first, now->first + BLOCK);
   now->goes_on = next > now->first + BLOCK;
@@ -98,18 +98,18 @@ static bool next_block(const kernel_arguments* given, global const uchar* marks,
 }
 
 // For flags and keys. A running maximum then makes it the last start up to each tile's end.
-kernel void find_last_starts(PARAMETERS) {
-  if (get_global_id(0) >= given.blocks) return;
-  const long tile = given.first_block + get_global_id(0);
+KERNEL(find_last_starts) {
+  if (ITEM >= given.blocks) return;
+  const long tile = given.first_block + ITEM;
   const long begin = max(tile * BLOCK, 1L);
   long i = min((tile + 1) * BLOCK, given.length) - 1;
   while (i >= begin && !starts_segment(&given, marks, i)) --i;
   starts[tile] = i >= begin ? i : 0;
 }
 
-kernel void total_segments(PARAMETERS) {
-  if (get_global_id(0) >= given.blocks) return;
-  const long tile = given.first_block + get_global_id(0);
+KERNEL(total_segments) {
+  if (ITEM >= given.blocks) return;
+  const long tile = given.first_block + ITEM;
   walk now;
   block at;
   int number = -1;
@@ -121,11 +121,11 @@ kernel void total_segments(PARAMETERS) {
   numbers[tile] = number;
 }
 
-kernel void scan_segments(PARAMETERS) {
-  if (get_global_id(0) >= given.blocks) return;
+KERNEL(scan_segments) {
+  if (ITEM >= given.blocks) return;
   walk now;
   block at;
-  for (begin_walk(&given, marks, starts, given.first_block + get_global_id(0), &now); next_block(&given, marks, &now, &at);) {
+  for (begin_walk(&given, marks, starts, given.first_block + ITEM, &now); next_block(&given, marks, &now, &at);) {
     carry before;
     fetch_carry(&given, totals, &at, &before);
     scan_block(&given, unpacked(start), in, out, &before, &at);
@@ -133,9 +133,9 @@ kernel void scan_segments(PARAMETERS) {
 }
 
 // A work-item for each segment, which acts if the segment's last block starts in the tiles at hand.
-kernel void finish_segment_reductions(PARAMETERS) {
-  if (get_global_id(0) >= given.lines) return;
-  const long segment = given.first_line + get_global_id(0);
+KERNEL(finish_segment_reductions) {
+  if (ITEM >= given.lines) return;
+  const long segment = given.first_line + ITEM;
   const long begin = offset_at(&given, marks, segment);
   const long length = max(offset_at(&given, marks, segment + 1) - begin, 0L);
   block at;
@@ -149,8 +149,8 @@ kernel void finish_segment_reductions(PARAMETERS) {
 }
 
 // For offsets in a buffer. A work-item takes 1,024.
-kernel void check_offsets(PARAMETERS) {
-  const long first = get_global_id(0) * (long)BLOCK;
+KERNEL(check_offsets) {
+  const long first = ITEM * BLOCK;
   const ulong sign = given.mark_special < 0 ? 1UL << (8 * given.mark_width - 1) : 0;
   const long last = given.mark_count - 1;
   bool rises = true;

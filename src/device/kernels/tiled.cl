@@ -4,7 +4,7 @@
 #define PITCH (RADIX + 1)  // puts each work-item's run in a bank of its own
 
 // Leaves each run scanned by itself in `tile`. Every work-item must call it.
-static void scan_runs(const kernel_arguments* given, state start, global const in_type* in, const block* at,
+static void scan_runs(GIVEN kernel_arguments* given, state start, global const in_type* in, private const block* at,
                       local state* tile, int lane) {
   if (at->count == BLOCK) {
 #pragma unroll 8
@@ -25,11 +25,11 @@ static void scan_runs(const kernel_arguments* given, state start, global const i
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-kernel void total_tiles(PARAMETERS, local state* tiles) {
-  const int lane = get_local_id(0) % RADIX;
-  local state* tile = tiles + get_local_id(0) / RADIX * RADIX * PITCH;
+TILED_KERNEL(total_tiles) {
+  const int lane = MEMBER % RADIX;
+  local state* tile = tiles + MEMBER / RADIX * RADIX * PITCH;
   block at;
-  if (!locate(&given, get_global_id(0) / RADIX, &at)) at.count = 0;
+  if (!locate(&given, ITEM / RADIX, &at)) at.count = 0;
   scan_runs(&given, unpacked(start), in, &at, tile, lane);
   if (at.count > 0 && lane == 0) {
     state total = tile[RADIX - 1];
@@ -39,11 +39,11 @@ kernel void total_tiles(PARAMETERS, local state* tiles) {
   }
 }
 
-kernel void scan_tiles(PARAMETERS, local state* tiles) {
-  const int lane = get_local_id(0) % RADIX;
-  local state* tile = tiles + get_local_id(0) / RADIX * RADIX * PITCH;
+TILED_KERNEL(scan_tiles) {
+  const int lane = MEMBER % RADIX;
+  local state* tile = tiles + MEMBER / RADIX * RADIX * PITCH;
   block at;
-  if (!locate(&given, get_global_id(0) / RADIX, &at)) at.count = 0;
+  if (!locate(&given, ITEM / RADIX, &at)) at.count = 0;
   scan_runs(&given, unpacked(start), in, &at, tile, lane);
   if (lane < at.count) {
     carry before;
@@ -57,8 +57,9 @@ kernel void scan_tiles(PARAMETERS, local state* tiles) {
     for (int k = 0, i = lane; i + shift < outputs; ++k, i += RADIX) {
       state value = tile[k * PITCH + lane];
       if (k > 0) {
-        const state previous = tile[(k - 1) * PITCH + RADIX - 1];
-        runs = k > 1 ? combine(runs, previous) : previous;
+        state through = tile[(k - 1) * PITCH + RADIX - 1];
+        if (k > 1) through = combine(runs, through);
+        runs = through;
         value = combine(runs, value);
       }
       to[(i + shift) * given.out.stride] = lower(carried(&before, value));

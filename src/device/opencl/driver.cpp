@@ -55,32 +55,22 @@ void check(const char* name, void* queue, const char* argument, const operand& l
   }
 }
 
-}  // namespace
-
-buffer_identity find_opencl_buffer(const operand& first, const layout& array) {
-  if (first.memory == nullptr) {
-    // OpenCL has no buffer of size 0.
-    if (array.count() > 0) refuse("buffer", "a null cl_mem with shape ", shape_text(array));
-    return {};
-  }
+buffer_identity find_buffer(const operand& first, const layout& array) {
+  // OpenCL has no buffer of size 0.
+  if (first.memory == nullptr)
+    return device::check_inside(first, array, 0, "cl_mem"), buffer_identity{};
   if (ask<cl_mem_object_type>(first, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
     refuse("buffer", "the cl_mem is an image");
-  const std::int64_t room =
-      static_cast<std::int64_t>(ask<std::size_t>(first, CL_MEM_SIZE)) / first.type.width;
-  std::int64_t below = 0;
-  std::int64_t above = 0;
-  for (const dimension& axis : array)
-    (axis.stride < 0 ? below : above) += (axis.extent - 1) * magnitude(axis.stride);
-  if (array.count() > 0 && (first.origin < below || above >= room - first.origin)) {
-    refuse("buffer", "shape ", shape_text(array), " reaches ", below, " elements below offset ",
-           first.origin, " and ", above, " above it, but the cl_mem holds ", room);
-  }
+  device::check_inside(first, array,
+                       static_cast<std::int64_t>(ask<std::size_t>(first, CL_MEM_SIZE)), "cl_mem");
   void* const parent = ask<cl_mem>(first, CL_MEM_ASSOCIATED_MEMOBJECT);
   return {parent != nullptr ? parent : first.memory,
           static_cast<std::int64_t>(ask<std::size_t>(first, CL_MEM_OFFSET))};
 }
 
-const driver opencl_driver{&run_on_opencl, &describe,          &open, &wait, &check,
-                           &is_on_device,  &find_opencl_buffer};
+}  // namespace
+
+const driver opencl_driver{&run_on_opencl, &describe,     &open,       &wait,
+                           &check,         &is_on_device, &find_buffer};
 
 }  // namespace upsweep::detail

@@ -68,7 +68,7 @@ std::shared_ptr<device::program> opencl_queue::build(const std::string& for_job,
   // Only those who want this program wait for it.
   const std::scoped_lock lock(found->guard);
   if (found->built == nullptr)
-    found->built = compile(*this, whole_source(for_job, family), options);
+    found->built = compile(*this, whole_source(*this, for_job, family), options);
   return found;
 }
 

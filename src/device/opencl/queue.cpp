@@ -1,20 +1,12 @@
 #include "device/opencl/queue.hpp"
 
-#include <unistd.h>
-
 #include <mutex>
 #include <vector>
 
 #include "device/opencl/limits.hpp"
-#include "upsweep/core/module.hpp"
 
 namespace upsweep::detail::cl {
 namespace {
-
-// Far below 4 GiB, where drivers' offsets have wrapped, and large enough that portions cost
-// nothing.
-constexpr std::int64_t most_buffer_bytes = std::int64_t{1} << 30;
-constexpr std::int64_t most_local_bytes = 32 << 10;
 
 std::mutex guard;
 forced_limits forced;
@@ -82,12 +74,7 @@ cl_command_queue best_queue() {
 }  // namespace
 
 cl_command_queue queue_or_best(void* given) {
-  static const pid_t first_user = (keep_loaded(&first_user), getpid());
-  if (getpid() != first_user) {
-    throw unavailable(
-        "upsweep::opencl: a device cannot be used after a fork, once the parent has used it; use "
-        "cpu in the child, or start the child afresh (in Python, with the spawn method)");
-  }
+  device::refuse_after_fork<opencl_queue>("opencl");
   return given != nullptr ? static_cast<cl_command_queue>(given) : best_queue();
 }
 
@@ -120,8 +107,8 @@ opencl_queue::opencl_queue(void* given)
   // Input, output and marks may each need one.
   can.buffer_bytes =
       std::min({size(CL_DEVICE_MAX_MEM_ALLOC_SIZE), size(CL_DEVICE_GLOBAL_MEM_SIZE) / 4,
-                limits.buffer_bytes.value_or(most_buffer_bytes)});
-  can.local_bytes = std::min(size(CL_DEVICE_LOCAL_MEM_SIZE), most_local_bytes);
+                limits.buffer_bytes.value_or(device::most_buffer_bytes)});
+  can.local_bytes = std::min(size(CL_DEVICE_LOCAL_MEM_SIZE), device::most_local_bytes);
   can.group_size =
       std::min(static_cast<std::int64_t>(ask<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
                limits.group_size.value_or(highest<std::int64_t>));
@@ -134,9 +121,7 @@ std::string opencl_queue::description() const {
          std::to_string(ask<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS)) +
          " compute units; host arrays move in pieces of up to " + std::to_string(can.buffer_bytes) +
          " bytes" + (can.has_double ? "" : "; no double") +
-         (can.has_subnormals
-              ? ""
-              : "; flushes float subnormals, so complex products and source texts may differ");
+         (can.has_subnormals ? "" : "; flushes float subnormals, so source texts may differ");
 }
 
 device::owned_buffer opencl_queue::make_buffer(std::int64_t bytes) const {

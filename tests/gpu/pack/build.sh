@@ -13,7 +13,8 @@ cccl=$("$here/../fetch_cccl.sh" "$root/build/cccl")
 # The C library's CPU kernels do not run here, so it gets only the plainest.
 cmake -S "$root" -B "$work" -G Ninja --log-level=WARNING -DUPSWEEP_CUDA=ON -DUPSWEEP_C_CUDA=ON \
   -DUPSWEEP_OPENCL=OFF -DUPSWEEP_MPI=OFF -DUPSWEEP_CLI=OFF -DUPSWEEP_BUILD_EXAMPLES=OFF \
-  -DBUILD_TESTING=OFF -DUPSWEEP_CCCL_DIR="$cccl" -DCMAKE_CUDA_ARCHITECTURES="$3" \
+  -DUPSWEEP_METAL=OFF -DBUILD_TESTING=OFF \
+  -DUPSWEEP_CCCL_DIR="$cccl" -DCMAKE_CUDA_ARCHITECTURES="$3" \
   -DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_SCALAR \
   -DCMAKE_CUDA_FLAGS_RELEASE='-O1 -Xfatbin=-compress-all' >/dev/null
 cmake --build "$work" -j "${UPSWEEP_JOBS:-$(getconf _NPROCESSORS_ONLN)}" --target "${programs[@]}" >&2

@@ -80,12 +80,13 @@ typedef enum upsweep_backend UPSWEEP_ANY_INT {
   UPSWEEP_CPU = 0,
   UPSWEEP_SERIAL = 1,
   UPSWEEP_GPU = 2,
-  UPSWEEP_OPENCL = 3
+  UPSWEEP_OPENCL = 3,
+  UPSWEEP_METAL = 4
 } upsweep_backend;
 
 /* Elements are aligned and in the machine's byte order. Only a call's `out` is written to. */
 typedef struct upsweep_array {
-  void* data; /* the first element; with `in_buffer`, a cl_mem */
+  void* data; /* the first element; with `in_buffer`, a cl_mem or an MTLBuffer */
   upsweep_type type;
   int32_t rank;
   const int64_t* shape;
@@ -113,7 +114,7 @@ typedef struct upsweep_call {
   upsweep_array marks; /* the offsets, flags or keys */
   upsweep_backend backend;
   int32_t threads;          /* 0 is all */
-  void* queue;              /* a CUDA stream or a cl_command_queue; null is the default */
+  void* queue;              /* a CUDA stream, cl_command_queue or MTLCommandQueue; or null */
   upsweep_scanner* scanner; /* if not null, `in` continues the line that it has seen */
 } upsweep_call;
 

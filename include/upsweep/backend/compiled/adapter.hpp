@@ -15,6 +15,8 @@ struct job_adapter {
     if constexpr (is_a<Sequence, transformed>) {
       check(call, where, name, line.base);
     } else if constexpr (is_a<Sequence, resident>) {
+      static_assert(std::same_as<typename Sequence::owner, Where>,
+                    "upsweep: opencl takes a buffer, and metal a metal_buffer");
       const placement at = backend<Where>::place(where);
       at.on->check(call, at.queue, name, line);
     }

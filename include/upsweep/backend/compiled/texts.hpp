@@ -12,8 +12,9 @@ namespace upsweep::detail {
 template <class T>
 constexpr void check_device_type() {
   static_assert(std::is_trivially_copyable_v<T> && sizeof(T) <= 256,
-                "upsweep: opencl takes trivially copyable values of up to 256 bytes");
-  static_assert(!number<T> || listed_number<T>, "upsweep: OpenCL has no number wider than 64 bits");
+                "upsweep: opencl and metal take trivially copyable values of up to 256 bytes");
+  static_assert(!number<T> || listed_number<T>,
+                "upsweep: opencl and metal have no number wider than 64 bits");
   if constexpr (complex_number<T>) check_device_type<typename T::value_type>();
 }
 
@@ -29,9 +30,10 @@ template <class In>
 void erase_mapped(operand& array, const In& in, std::vector<source_map>& maps) {
   check_device_type<typename In::value_type>();
   if constexpr (is_a<In, transformed>) {
-    static_assert(is_a<decltype(in.function), source_op>,
-                  "upsweep: OpenCL cannot run a C++ function; pass mapped(in, source_op<T>{\"T "
-                  "op(X x) {...}\"})");
+    static_assert(
+        is_a<decltype(in.function), source_op>,
+        "upsweep: opencl and metal cannot run a C++ function; pass mapped(in, source_op<T>{\"T "
+        "op(X x) {...}\"})");
     detail::erase_mapped(array, in.base, maps);
     maps.push_back({type_of<typename In::value_type>, in.function.text});
   } else {
@@ -45,9 +47,10 @@ std::string_view operator_text([[maybe_unused]] const Arithmetic& given) {
   using result = typename Arithmetic::result;
   check_device_type<Out>();
   if constexpr (is_search<Arithmetic>) {
-    static_assert(number<promoted<In>>,
-                  "upsweep: on opencl, argmin and argmax compare numbers; pass mapped(in, "
-                  "source_op<Key>{...})");
+    static_assert(
+        number<promoted<In>>,
+        "upsweep: on opencl and metal, argmin and argmax compare numbers; pass mapped(in, "
+        "source_op<Key>{...})");
   } else {
     check_device_type<result>();
     if constexpr (is_a<op, source_op>) {
@@ -55,13 +58,13 @@ std::string_view operator_text([[maybe_unused]] const Arithmetic& given) {
                     "upsweep: a source_op<T> needs T as the accumulator; name it, as in "
                     "inclusive_scan<T>(...)");
     } else {
-      static_assert(
-          built_in_operator<op> &&
-              (number<result> || (complex_number<result> && one_of<op, plus, multiplies>)),
-          "upsweep: OpenCL cannot run a C++ operator; pass source_op<T>{\"T op(T a, T b) {...}\"}");
+      static_assert(built_in_operator<op> && (number<result> || (complex_number<result> &&
+                                                                 one_of<op, plus, multiplies>)),
+                    "upsweep: opencl and metal cannot run a C++ operator; pass source_op<T>{\"T "
+                    "op(T a, T b) {...}\"}");
     }
     static_assert(converts_in_kernels<result, In> && converts_in_kernels<Out, result>,
-                  "upsweep: OpenCL cannot run a C++ conversion; pass mapped(in, "
+                  "upsweep: opencl and metal cannot run a C++ conversion; pass mapped(in, "
                   "source_op<T>{...}), and an output of T");
   }
   if constexpr (is_a<op, source_op>) return given.op.text;

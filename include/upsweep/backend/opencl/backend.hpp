@@ -1,7 +1,12 @@
 #pragma once
 
 #include "upsweep/backend/compiled/adapter.hpp"
-#include "upsweep/backend/opencl/buffer.hpp"
+#include "upsweep/backend/compiled/buffer.hpp"
+
+// OpenCL's handles, as its headers declare them. That leaves the choice of headers, and of their
+// version macros, to the user.
+using cl_command_queue = struct _cl_command_queue*;
+using cl_mem = struct _cl_mem*;
 
 namespace upsweep {
 namespace detail {
@@ -31,8 +36,15 @@ template <>
 struct detail::backend<opencl> : job_adapter<opencl, true> {
   static constexpr bool on_device = true;
   static constexpr bool takes_device_arrays = true;
+  using handle = cl_mem;
 
   static placement place(opencl where) { return {&opencl_driver, where.queue}; }
 };
+
+/// An array in an OpenCL buffer: `buffer<T>(mem, {shape}, {strides}, offset)`. The shape and
+/// strides are as for `view`, and the offset of the first element counts elements. It does not own
+/// `mem`.
+template <class T>
+using buffer = detail::buffer_array<T, opencl>;
 
 }  // namespace upsweep

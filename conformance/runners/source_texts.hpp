@@ -1,8 +1,8 @@
-// The suite's own operators and functions, in OpenCL C.
+// The suite's own operators and functions, as texts that OpenCL and Metal both take.
 #pragma once
 
 #include "conformance/suite.hpp"
-#include "upsweep/opencl.hpp"
+#include "upsweep/backend/compiled/source_op.hpp"
 
 namespace upsweep::conformance {
 

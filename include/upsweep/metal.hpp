@@ -1,0 +1,10 @@
+// The `metal` back end, with `serial` to compare against. Link upsweep::metal.
+#pragma once
+
+#include "upsweep/core/standard.hpp"
+
+#if UPSWEEP_HAS_CXX20
+#include "upsweep/algorithm/all.hpp"
+#include "upsweep/backend/metal/backend.hpp"
+#include "upsweep/backend/serial/backend.hpp"
+#endif

@@ -1,0 +1,24 @@
+// What the kernels need of OpenCL C. metal.msl has the same for Metal.
+
+#pragma OPENCL FP_CONTRACT OFF
+
+#define GIVEN private const
+
+// A kernel's body sees ITEM, its work-item's number. A tiled one also sees MEMBER, the number
+// within its group, and `tiles`.
+#define PARAMETERS                                                                              \
+  const kernel_arguments given, const state_bytes start, global const in_type* in,              \
+      global out_type* out, global state* totals, global int* numbers, global const uchar* marks, \
+      global long* starts
+#define KERNEL(name) kernel void name(PARAMETERS)
+#define TILED_KERNEL(name) kernel void name(PARAMETERS, local state* tiles)
+#define ITEM ((long)get_global_id(0))
+#define MEMBER ((int)get_local_id(0))
+
+static float from_float16(ushort bits) { return vload_half(0, (const half*)&bits); }
+
+static ushort to_float16(float value) {
+  ushort bits;
+  vstore_half_rte(value, 0, (half*)&bits);
+  return (as_uint(value) & 0x7FFFFFFF) > 0x7F800000 ? (ushort)0x7E00 : bits;
+}
