@@ -25,7 +25,7 @@ includes_only $headers/core 'upsweep/core/'
 includes_only $headers/algorithm 'upsweep/(core|algorithm)/'
 for directory in "$headers"/backend/*; do
   allowed="core|backend/${directory##*/}"
-  [[ $directory != */@(cpu|opencl|metal) ]] || allowed+='|backend/compiled'
+  [[ ! $directory =~ /(cpu|opencl|metal)$ ]] || allowed+='|backend/compiled'
   [[ $directory != */openmp ]] || allowed+='|backend/cpu'
   # It runs on a local back end, by default the host's.
   [[ $directory != */mpi ]] || allowed+='|backend/(cpu|serial)'

@@ -50,13 +50,11 @@ TEST_F(Threads, SevenReallyRunWhenAskedFor) {
 
 TEST_F(Threads, ManyCallersAtOnce) {
   std::atomic<int> right = 0;
-  {
-    std::vector<std::jthread> callers;
-    callers.reserve(6);
-    for (int i = 0; i < 6; ++i) {
-      callers.emplace_back([&, i] { right += counts_to_a_million(cpu{.threads = i}) ? 1 : 0; });
-    }
-  }
+  std::vector<std::thread> callers;
+  callers.reserve(6);
+  for (int i = 0; i < 6; ++i)
+    callers.emplace_back([&, i] { right += counts_to_a_million(cpu{.threads = i}) ? 1 : 0; });
+  for (std::thread& each : callers) each.join();
   EXPECT_EQ(right, 6);
 }
 

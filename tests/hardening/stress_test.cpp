@@ -165,7 +165,7 @@ int main(int argc, char** argv) try {
   trial calls;
   {
     constexpr int caller_count = 6;
-    std::vector<std::jthread> callers;
+    std::vector<std::thread> callers;
     callers.reserve(caller_count);
     for (int caller = 0; caller < caller_count; ++caller) {
       callers.emplace_back([&, caller] {
@@ -176,6 +176,7 @@ int main(int argc, char** argv) try {
         }
       });
     }
+    for (std::thread& each : callers) each.join();
   }
   calls.starve();
   return calls.status();

@@ -48,6 +48,19 @@ TEST_F(Metal, AFailedBuildCarriesTheLog) {
   });
 }
 
+TEST_F(Metal, RefusesATextThatIsNotUtf8) {
+  const source_op<int> latin{"T op(T a, T b) { return a; }  // \xFF"};
+  expect_error<backend_error>("not UTF-8", [&] { (void)reduce(where, ints{1, 2}, latin); });
+}
+
+TEST_F(Metal, ReadsTheHostsArraysAfterTheQueuesEarlierWork) {
+  const handle data = upload(ints(4, 1), detail::mtl::resource_storage_mode_shared);
+  const std::span contents(detail::mtl::send<int*>(data.get(), "contents"), 4);
+  const metal_buffer<int> line(data.get(), {4});
+  inclusive_scan(where, line, line);
+  EXPECT_EQ(reduce(where, contents), 10);
+}
+
 TEST_F(Metal, ComplexProductsKeepSubnormals) {
   // Pairs, whose products run from zero through the subnormals to normal numbers.
   std::vector<std::complex<float>> in(40'000);

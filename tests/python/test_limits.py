@@ -39,6 +39,8 @@ def test_an_initial_value_never_wraps(initial):
 def test_a_library_that_turns_flushing_on_changes_no_bit(tmp_path):
     library = tmp_path / "fast.so"
     startup = subprocess.check_output(["cc", "-print-file-name=crtfastmath.o"], text=True).strip()
+    if "/" not in startup:
+        pytest.skip("this compiler has no start-up code that turns flushing on")
     subprocess.run(["cc", "-shared", startup, "-o", library], check=True)
     done = run_python(
         f"""import ctypes

@@ -31,7 +31,7 @@ def test_masked_arrays(name):
         ({"threads": -1}, ValueError, "threads is -1"),
         ({"threads": 1.0}, TypeError, "integer"),
         ({"threads": None}, TypeError, "integer"),
-        ({"backend": "metal"}, ValueError, "'metal', not one of cpu"),
+        ({"backend": "vulkan"}, ValueError, "'vulkan', not one of cpu"),
         ({"backend": "gpu"}, ValueError, "on the host"),
         ({"initial": 2**70}, OverflowError, "int"),
         ({"initial": np.ma.masked}, TypeError, "masked"),

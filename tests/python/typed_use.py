@@ -22,4 +22,4 @@ assert_type(upsweep.cumsum(Tensor(), 0, out=Tensor()), Tensor)
 assert_type(upsweep.offsets(Tensor()), Tensor)
 upsweep.sum(np.ones((2, 2)), (0, 1), keepdims=True, backend="serial")
 upsweep.argmax([1], axis=(0,))  # type: ignore[arg-type]
-upsweep.max([1], backend="metal")  # type: ignore[arg-type]
+upsweep.max([1], backend="vulkan")  # type: ignore[arg-type]

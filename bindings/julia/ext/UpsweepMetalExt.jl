@@ -12,9 +12,9 @@ function Upsweep.locate(A::Metal.MtlArray)
 end
 
 # Metal.jl batches its work and waits only for its own, so the call goes between two waits, on
-# Upsweep's queue.
+# Upsweep's queue. Another task may have written the arrays, so the first wait is for every task.
 function Upsweep.enter(::Val{:metal})
-    Metal.synchronize()
+    Metal.device_synchronize()
     return C_NULL, true
 end
 

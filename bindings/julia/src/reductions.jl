@@ -57,7 +57,8 @@ function search(algorithm, A; dims=:, options...)
     found = results_of(algorithm, +, Int64, A, dims; options...)
     dims isa Colon && return keys(A)[found+1]
     # By broadcasting, which a device does for itself.
-    return key_of.(CartesianIndices(found), found, Ref(CartesianIndices(line_size(A, dims))))
+    line = Ref(CartesianIndices(line_size(A, dims)))
+    return similar(found, keytype(A)) .= key_of.(CartesianIndices(found), found, line)
 end
 
 key_of(place, found, line) = max(place, @inbounds line[found+1])

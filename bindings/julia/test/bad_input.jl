@@ -2,6 +2,10 @@
 struct Elsewhere <: DenseVector{Int} end
 Base.size(::Elsewhere) = (3,)
 
+@testset "an array of no dimensions" begin
+    @test same(Upsweep.argmax(fill(1); dims=1), fill(CartesianIndex()))
+end
+
 @testset "bad input" begin
     x = [1, 2, 3]
     for A in (1:3, trues(3), [1 2]', view(x, [1, 3]), Elsewhere(), view(Elsewhere(), 1:2), (1, 2))

@@ -54,6 +54,7 @@ end
         @test Array(Upsweep.cumsum!(A, [4, 5, 6])) == [4, 9, 15]
         Upsweep.cumsum!(A, A)
         @test fetch(@async Upsweep.maximum(A)) == 28
+        @test Upsweep.sum(fetch(@async package.DeviceArray([1, 2, 3]))) == 6
     end
 
     @testset "bad input" begin

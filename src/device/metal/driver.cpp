@@ -14,6 +14,11 @@ using mtl::number, mtl::object, mtl::send;
 bool is_on_device(const operand& line) { return line.place == memory_kind::handle; }
 bool has_buffer(const operand& line) { return is_on_device(line) && line.memory != nullptr; }
 
+bool reads_host(const job& call) {
+  return !is_on_device(call.in) ||
+         (call.segments != nullptr && !is_on_device(call.segments->marks));
+}
+
 // Of a buffer or a queue.
 object device_of(object made) { return send<object>(made, "device"); }
 
@@ -78,6 +83,8 @@ void run_on_metal(const job& call) {
   mtl::report_faults(queue);
   // Command buffers may overlap where Metal does not track a buffer, so the host orders them.
   if (is_untracked) on.commit(true), mtl::wait_and_report(queue);
+  // The host's arrays may be the contents of shared buffers, which earlier work still writes.
+  if (queue != nullptr && !is_untracked && reads_host(call)) on.commit(true);
   call.segments != nullptr ? run_segments(on, call) : run_lines(on, call);
   on.commit(is_untracked);
   if (is_untracked || !is_on_device(call.out)) mtl::report_faults(queue);  // it has waited

@@ -68,9 +68,10 @@ std::shared_ptr<device::program> metal_queue::build(const std::string& for_job,
   // Only those who want this program wait for it.
   const std::scoped_lock lock(found->guard);
   if (found->library != nullptr) return found;
+  object source = string_of(whole_source(*this, for_job, family).c_str());
+  if (source == nullptr) fail("a source_op's text is not UTF-8");
   object error = nullptr;
-  found->library = owned(send<object>(device_, "newLibraryWithSource:options:error:",
-                                      string_of(whole_source(*this, for_job, family).c_str()),
+  found->library = owned(send<object>(device_, "newLibraryWithSource:options:error:", source,
                                       exact_options().get(), &error));
   if (found->library == nullptr)
     fail("the kernels do not build for " + name() + ":\n" + why(error));

@@ -26,6 +26,7 @@ struct string_class final : object {
     if (what != "stringWithCString:encoding:") return object::answer(what);
     const auto* const text = what.next<const char*>();
     require(what.next() == 4, "a string is not in UTF-8");
+    if (std::string_view(text).find('\xFF') != std::string_view::npos) return 0;  // no UTF-8 has it
     return as_answer(autoreleased(new string_object(text)));
   }
 };

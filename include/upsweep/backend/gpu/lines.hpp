@@ -5,8 +5,7 @@
 // alone, and a strided axis makes it wide enough to coalesce. Lines longer than a tile look back.
 #pragma once
 
-#include "upsweep/backend/gpu/cells.hpp"
-#include "upsweep/backend/gpu/panel.hpp"
+#include "upsweep/backend/gpu/panel_moves.hpp"
 #include "upsweep/backend/gpu/runs.hpp"
 
 namespace upsweep::detail::simt {
@@ -40,7 +39,9 @@ struct lines_kernel {
   UPSWEEP_DEVICE void operator()(shared_memory& shared) const {
     pass.require_device_code();
     const int thread = platform::thread_index();
-    simt::prefetch_tiles<Pass>(shape.tiles(), lead, [&](std::int64_t number) { prefetch(number); });
+    const panel_moves<Pass, plan, shared_memory> moves{pass, batch, shape, shared};
+    simt::prefetch_tiles<Pass>(shape.tiles(), lead,
+                               [&](std::int64_t number) { moves.prefetch(number); });
     const panel::tile at =
         shape.tile_number(simt::next_tile(counter, shape.tiles(), shared.ticket), pass.in.size);
     const int line = thread & (shape.lines - 1);
@@ -56,7 +57,7 @@ struct lines_kernel {
     platform::barrier();
     [[maybe_unused]] const std::int64_t source = shared.offsets[line];
     [[maybe_unused]] const int row = line * shape.pitch + run * padded_run;
-    if constexpr (plan::staged) load(shared, at, {line, first, row, length});
+    if constexpr (plan::staged) moves.load(at, {line, first, row, length});
     platform::barrier();
     if (thread < at.lines)
       shared.offsets[thread] = place.out + (scans ? at.begin * pass.out.stride : 0);
@@ -104,137 +105,11 @@ struct lines_kernel {
       if (pass.in.size == 0 && thread < at.lines)
         pass.out.at_offset(place.out) = *pass.first_output;
     } else if constexpr (plan::staged) {
-      store(shared, at, {line, first, row, length});
+      moves.store(at, {line, first, row, length});
     }
   }
 
  private:
-  // Whether a path's addresses are evenly spaced, which makes them cheap.
-  [[nodiscard]] UPSWEEP_DEVICE bool is_even(const panel::path& way) const {
-    return way.line_step == 0 || batch.rank == 1;
-  }
-
-  // A cache line for each thread, in the order of memory.
-  UPSWEEP_DEVICE void prefetch(std::int64_t number) const {
-    if (!shape.reads_densely) return;
-    const auto& array = simt::root_of(pass.in);
-    const panel::tile at = shape.tile_number(number, pass.in.size);
-    const int step = larger(1, cache_line_bytes / simt::width_of(array));
-    const bool across = shape.reading.low_bits_give_line;
-    const int inner_bits = across ? shape.line_bits : shape.run_bits + radix_bits;
-    UPSWEEP_UNROLL(1)
-    for (int i = platform::thread_index() * step; i < threads * run_size; i += threads * step) {
-      const int inner = i & ((1 << inner_bits) - 1);
-      const int line = across ? inner : i >> inner_bits;
-      const int position = across ? i >> inner_bits : inner;
-      if (line >= at.lines || position >= at.length) continue;
-      simt::prefetch_at(array, batch.offsets_of(at.first_line + line).in +
-                                   (at.begin + position) * pass.in.stride);
-    }
-  }
-
-  // Where the thread's own run lies.
-  struct own_run {
-    int line;
-    int first;  // its position in the tile
-    int cell;
-    int length;
-  };
-
-  // Neighbouring lines that fill whole sectors need no turning: each thread moves its own run.
-  template <class Array>
-  [[nodiscard]] UPSWEEP_DEVICE bool moves_own_run(const panel::walk& way,
-                                                  const Array& array) const {
-    constexpr int sector_bytes = 32;
-    return way.low_bits_give_line && shape.lines * simt::width_of(array) >= sector_bytes;
-  }
-
-  UPSWEEP_DEVICE void load(shared_memory& shared, const panel::tile& at,
-                           const own_run& mine) const {
-    using stored = typename Pass::stored;
-    if (at.length == 0) return;
-    simt::with_plainest(simt::root_of(pass.in), [&]<class Array>(const Array& array) {
-      if constexpr (!converts<Array>) {
-        using span = vector_span<const stored>;
-        if (shape.lines == 1 && span::suits(array)) {
-          return simt::load_vectors<threads>(
-              span({array.data + shared.offsets[0], 0, array.stride}, 0, at.length),
-              plan::inputs(shared.cells, 0));
-        }
-      }
-      const panel::path way =
-          moves_own_run(shape.reading, array)
-              ? panel::path::along(mine.line, mine.first, mine.length, mine.cell)
-              : shape.path_of(shape.reading, at, platform::thread_index());
-      if (way.steps <= 0) return;
-      const std::int64_t start = way.position * array.stride;
-      int done = 0;
-      if (is_even(way) && way.cell_step() != 0) {
-        constexpr int count = loads_in_flight<Array>;
-        const std::int64_t gap =
-            way.line_step * batch.axes[0].in_stride + way.position_step * array.stride;
-        std::int64_t from = start + shared.offsets[way.line] - gap;
-        int cell = way.first_cell - way.cell_step();
-        UPSWEEP_UNROLL(1)
-        for (; done + count <= way.steps; done += count) {
-          simt::gather<count>(
-              array, [&](int /*k*/) { return from += gap; },
-              [&](int /*k*/, const stored& value) {
-                shared.cells[cell += way.cell_step()].in = value;
-              });
-        }
-      }
-      UPSWEEP_UNROLL(1)
-      for (; done < way.steps; done += 4) {
-        // Past the end it takes the last step again, which needs no branch.
-        const auto step = [&](int k) { return smaller(done + k, way.steps - 1); };
-        simt::gather<4>(
-            array,
-            [&](int k) {
-              return start + shared.offsets[way.line + step(k) * way.line_step] +
-                     step(k) * way.position_step * array.stride;
-            },
-            [&](int k, const stored& value) { shared.cells[way.cell(step(k))].in = value; });
-      }
-    });
-  }
-
-  UPSWEEP_DEVICE void store(shared_memory& shared, const panel::tile& at,
-                            const own_run& mine) const {
-    platform::barrier();
-    simt::with_plainest(pass.out, [&]<class Array>(const Array& array) {
-      if constexpr (!converts<Array>) {
-        using span = vector_span<typename Pass::output>;
-        if (shape.lines == 1 && span::suits(array)) {
-          return simt::store_vectors<threads>(
-              span({array.data + shared.offsets[0], 0, array.stride}, 0, at.length),
-              plan::outputs(shared.cells, 0));
-        }
-      }
-      const panel::path way =
-          moves_own_run(shape.writing, array)
-              ? panel::path::along(mine.line, mine.first, mine.length, mine.cell)
-              : shape.path_of(shape.writing, at, platform::thread_index());
-      if (way.steps <= 0) return;
-      const std::int64_t start = way.position * array.stride;
-      if (is_even(way) && way.cell_step() != 0) {
-        const std::int64_t gap =
-            way.line_step * batch.axes[0].out_stride + way.position_step * array.stride;
-        std::int64_t to = start + shared.offsets[way.line];
-        UPSWEEP_UNROLL(converts<Array> ? 1 : 4)
-        for (int k = 0, cell = way.first_cell; k < way.steps;
-             ++k, to += gap, cell += way.cell_step())
-          array.at_offset(to) = shared.cells[cell].out;
-      } else {
-        UPSWEEP_UNROLL(1)
-        for (int k = 0; k < way.steps; ++k) {
-          array.at_offset(start + shared.offsets[way.line + k * way.line_step] +
-                          k * way.position_step * array.stride) = shared.cells[way.cell(k)].out;
-        }
-      }
-    });
-  }
-
   [[nodiscard]] UPSWEEP_DEVICE const state& block_total(const shared_memory& shared, int line,
                                                         int block) const {
     return shared.totals[(smaller(shape.runs, (block + 1) * run_size) - 1) * shape.lines + line];

@@ -164,6 +164,7 @@ struct no_setup {};
 template <class Offsets, class Setup>
 struct mark_offsets_kernel {
   static constexpr int threads = 256;
+  static constexpr int resident_blocks = 4;  // left to choose, the compiler spills
   static constexpr int batch = 4;
   static constexpr int size = threads * batch;
   static constexpr bool reduces = !std::same_as<Setup, no_setup>;

@@ -6,12 +6,7 @@
 
 #define UPSWEEP_GPU_API(name) cuda##name
 #define UPSWEEP_UNROLL_FOLD(count) UPSWEEP_UNROLL(count)
-// The others have too little shared memory to gain from fewer registers.
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ / 100 == 10
 #define UPSWEEP_LAUNCH_BOUNDS(threads, resident_blocks) __launch_bounds__(threads, resident_blocks)
-#else
-#define UPSWEEP_LAUNCH_BOUNDS(threads, resident_blocks) __launch_bounds__(threads)
-#endif
 
 namespace upsweep::detail::platform {
 

@@ -26,7 +26,9 @@ UPSWEEP_DEVICE void barrier() { __syncthreads(); }
 
 // The last of `count` tickets leaves the counter at 0.
 UPSWEEP_DEVICE std::uint32_t take_ticket(std::uint32_t* counter, std::uint32_t count) {
-  return atomicInc(counter, count - 1);
+  const std::uint32_t ticket = atomicAdd(counter, 1U);
+  if (ticket + 1 == count) atomicExch(counter, 0U);
+  return ticket;
 }
 
 // Atomic, and unordered: a barrier or the end of the kernel comes before any reader.

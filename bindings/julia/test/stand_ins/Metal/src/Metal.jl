@@ -52,16 +52,15 @@ function with_shared(use, values)
     send(shared, "release")
 end
 
-const batch = Function[]
+# Each task has its own.
+const batches = IdDict{Task,Vector{Function}}()
 
-function synchronize()
-    foreach(work -> work(), batch)
-    empty!(batch)
-    return
-end
+batch() = get!(Vector{Function}, batches, current_task())
+synchronize(task=current_task()) = foreach(work -> work(), pop!(batches, task, ()))
+device_synchronize() = foreach(synchronize, collect(keys(batches)))
 
 function upload(memory, offset, values)
-    push!(batch, () -> with_shared(values) do shared, contents, bytes
+    push!(batch(), () -> with_shared(values) do shared, contents, bytes
         unsafe_copyto!(contents, bytes, sizeof(values))
         blit(shared, 0, memory, offset, sizeof(values))
     end)
