@@ -26,6 +26,8 @@ void run_on_metal(bool in_buffers, const environment& limits, report& results);
 
 // There if UPSWEEP_CONFORMS_ON_GPU is defined. The name is empty if there is no GPU.
 std::string gpu_name();
+// Throws if a kernel's fault has left the device unusable, as it then is for the whole process.
+void check_gpu_works();
 void run_on_gpu(const environment& around, report& results);
 
 }  // namespace upsweep::conformance

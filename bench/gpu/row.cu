@@ -6,7 +6,7 @@ namespace bench {
 namespace {
 
 std::vector<std::string> wanted_titles;
-int failed_rows = 0;
+int failures = 0;
 
 __global__ void idle_for(std::int64_t cycles) {
   for (const std::int64_t start = clock64(); clock64() - start < cycles;) {
@@ -36,19 +36,33 @@ double seconds_on_device(const row& work, const call& once, int repeats) {
   return milliseconds / 1e3;
 }
 
-bool passes(const row& work, const call& once) {
-  // So that nobody passes on another's output.
-  UPSWEEP_GPU_CALL(Memset, arrays::all().out.as<char>(), 0xA5,
-                   static_cast<std::size_t>(std::min(work.count, large)) * 8);
-  once(0);
-  return work.is_right();
+// A kernel's fault leaves the device unusable, and then this throws.
+void count_failure(const std::string& why) {
+  std::printf(" FAILED: %s.", why.c_str());
+  ++failures;
+  UPSWEEP_GPU_CALL(StreamSynchronize, nullptr);
+}
+
+bool passes(const row& work, const entrant& each) {
+  try {
+    // So that nobody passes on another's output.
+    UPSWEEP_GPU_CALL(Memset, arrays::all().out.as<char>(), 0xA5,
+                     static_cast<std::size_t>(std::min(work.count, large)) * 8);
+    each.run(0);
+    if (!work.is_right()) throw std::runtime_error("a wrong result");
+    return true;
+  } catch (const std::exception& error) {
+    count_failure(each.name + ": " + error.what());
+    return false;
+  }
 }
 
 void measure(const row& work) {
-  std::vector<entrant> entrants = work.entrants;
   work.fill(true);
-  for (const entrant& each : entrants) {
-    if (!passes(work, each.run)) throw std::runtime_error(each.name + " gave a wrong result");
+  if (!passes(work, work.entrants.front())) return;
+  std::vector<entrant> entrants{work.entrants.front()};
+  for (const entrant& each : std::span(work.entrants).subspan(1)) {
+    if (passes(work, each)) entrants.push_back(each);
   }
   work.fill(false);
   if (work.bytes_moved > 0) {
@@ -89,7 +103,7 @@ int run_rows(int argc, char** argv, void (*rows)()) try {
       "Upsweep's.\n",
       device.name, cub_peers::version().c_str());
   rows();
-  return failed_rows > 0 ? 1 : 0;
+  return failures > 0 ? 1 : 0;
 } catch (const std::exception& error) {
   std::printf("FAILED: %s\n", error.what());
   return 1;
@@ -116,8 +130,7 @@ void run(const row& work) {
   try {
     measure(work);
   } catch (const std::exception& error) {
-    std::printf(" FAILED: %s", error.what());
-    ++failed_rows;
+    count_failure(error.what());
   }
   std::printf("\n");
   std::fflush(stdout);

@@ -7,6 +7,8 @@
 
 std::string upsweep::conformance::gpu_name() { return device_name(); }
 
+void upsweep::conformance::check_gpu_works() { platform::wait(nullptr); }
+
 void upsweep::conformance::run_on_gpu(const environment& around, report& results) {
   stream_cases(results);
   const owned_stream stream;

@@ -175,7 +175,14 @@ class owned_stream {
     UPSWEEP_GPU_API(Graph_t) graph = nullptr;
     UPSWEEP_GPU_API(GraphExec_t) made = nullptr;
     UPSWEEP_GPU_CALL(StreamBeginCapture, stream_, UPSWEEP_GPU_API(StreamCaptureModeGlobal));
-    calls();
+    try {
+      calls();
+    } catch (...) {
+      // A capture that stayed open would spoil the cases that follow.
+      (void)UPSWEEP_GPU_API(StreamEndCapture)(stream_, &graph);
+      (void)UPSWEEP_GPU_API(GetLastError)();
+      throw;
+    }
     UPSWEEP_GPU_CALL(StreamEndCapture, stream_, &graph);
     UPSWEEP_GPU_CALL(GraphInstantiateWithFlags, &made, graph, 0);
     UPSWEEP_GPU_CALL(GraphDestroy, graph);

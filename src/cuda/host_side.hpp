@@ -21,10 +21,8 @@ inline bool is_pageable(const void* address) { return !platform::reaches(address
 
 #ifdef __HIP__
 using device_properties = hipDeviceProp_t;
-using pointer_attributes = hipPointerAttribute_t;
 #else
 using device_properties = cudaDeviceProp;
-using pointer_attributes = cudaPointerAttributes;
 #endif
 
 // Makes a stream's device the current one for a while. A library such as JAX names a stream and
@@ -79,13 +77,7 @@ inline std::string describe_gpu() {
 // Whether the run-time knows nothing of it. Some systems let kernels reach such memory too, but
 // its owner would not know to wait for them.
 inline bool is_pageable(const void* address) {
-  pointer_attributes found{};
-  const auto status = UPSWEEP_GPU_API(PointerGetAttributes)(&found, address);
-  if (status == UPSWEEP_GPU_API(ErrorInvalidValue)) {
-    (void)UPSWEEP_GPU_API(GetLastError)();
-    return true;
-  }
-  platform::check(status, "PointerGetAttributes");
+  const auto found = platform::attributes_of(address);
 #ifdef __HIP__
   return found.devicePointer == nullptr;
 #else

@@ -382,6 +382,10 @@ int main(int argc, char** argv) {
   }
   for (long seed = first; seed < first + cases; ++seed) {
     state = (uint64_t)seed << 32;
+    if (getenv("UPSWEEP_NAME_CASES") != NULL) { /* as in conformance/console.hpp */
+      printf("  running seed %ld\n", seed);
+      fflush(stdout);
+    }
     if (!passes(backend, seed % 1000 == 999)) {
       fprintf(stderr, "to repeat: %s %s 1 %ld\n", argv[0], argv[1], seed);
       return 1;

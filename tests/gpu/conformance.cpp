@@ -12,7 +12,12 @@ int main(int argc, char** argv) try {
     return 77;
   }
   console screen;
-  report results = screen.begin("gpu, " + gpu_name(), selection({argv + 1, argv + argc}));
+  // It stops at a fault, which the failures of all later cases would bury.
+  const auto chosen = selection({argv + 1, argv + argc});
+  report results = screen.begin("gpu, " + gpu_name(), [&](const std::string& name) {
+    if (chosen(name)) check_gpu_works();
+    return chosen(name);
+  });
   run_on_gpu(this_machine(), results);
   return screen.finish();
 } catch (const std::exception& error) {

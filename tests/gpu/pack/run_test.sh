@@ -32,7 +32,7 @@ stand_in bench_gpu 'echo "  running a wrong row"; exit 3'
 stand_in c_sweep_gpu 'echo "  running an endless case"; trap "" TERM; while :; do sleep 1; done'
 stand_in bench_gpu_c 'true'
 stand_in sweep_gpu 'exit 77'
-expect_status 1 --only speed,suite,c,sweep --limit 2 failing
+expect_status 1 --only speed,suite,c,sweep --limit 4 failing
 expect_line failing/report.txt '^speed +FAILED with status 3'
 expect_line failing/report.txt '^suite +FAILED with status 127'
 expect_line failing/report.txt '^c +RAN OUT OF TIME'

@@ -93,8 +93,8 @@ int device_attribute(Attribute which) {
 
 inline std::int64_t cache_bytes() { return device_attribute(cache_attribute); }
 
-// Whether kernels on the current device may use the address.
-inline bool reaches(const void* address) {
+// All zeros for memory that the run-time knows nothing of.
+inline auto attributes_of(const void* address) {
 #ifdef __HIP__
   hipPointerAttribute_t found{};
 #else
@@ -103,14 +103,20 @@ inline bool reaches(const void* address) {
   const auto status = UPSWEEP_GPU_API(PointerGetAttributes)(&found, address);
   if (status == UPSWEEP_GPU_API(ErrorInvalidValue)) {  // how older run-times answer for host memory
     (void)UPSWEEP_GPU_API(GetLastError)();
-  } else {
-    check(status, "PointerGetAttributes");
-    if (found.devicePointer == address) return true;
-#ifndef __HIP__
-    if (found.type == cudaMemoryTypeDevice) return found.device == current_device();
-    if (found.type == cudaMemoryTypeManaged) return true;
-#endif
+    return decltype(found){};
   }
+  check(status, "PointerGetAttributes");
+  return found;
+}
+
+// Whether kernels on the current device may use the address.
+inline bool reaches(const void* address) {
+  const auto found = attributes_of(address);
+  if (found.devicePointer == address) return true;
+#ifndef __HIP__
+  if (found.type == cudaMemoryTypeDevice) return found.device == current_device();
+  if (found.type == cudaMemoryTypeManaged) return true;
+#endif
   return device_attribute(pageable_access_attribute) != 0;
 }
 
@@ -206,10 +212,8 @@ inline void* keep(stream on, std::size_t bytes) { return allocate(on, bytes); }
 // Pins the host's pages unless they are pinned, and gives their address on the device.
 inline void* pin(void* pages, std::size_t bytes) {
   const relaxed_capture relaxed;
-  void* on_device = nullptr;
-  if (UPSWEEP_GPU_API(HostGetDevicePointer)(&on_device, pages, 0) == UPSWEEP_GPU_API(Success))
-    return on_device;
-  (void)UPSWEEP_GPU_API(GetLastError)();
+  void* on_device = attributes_of(pages).devicePointer;
+  if (on_device != nullptr) return on_device;
   UPSWEEP_GPU_CALL(HostRegister, pages, bytes,
                    UPSWEEP_GPU_API(HostRegisterPortable) | UPSWEEP_GPU_API(HostRegisterMapped));
   UPSWEEP_GPU_CALL(HostGetDevicePointer, &on_device, pages, 0);
