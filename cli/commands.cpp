@@ -122,8 +122,7 @@ bool verify_backends(const std::optional<named_backend>& only, const case_choice
       subjects.push_back({name + " in buffers", runner_for(backend.id, true), description});
     }
   }
-  print_line(origin_of_report());
-  return verify(subjects, choice, stdout);
+  return verify(subjects, choice, stdout, origin_of_report() + "\n");
 }
 
 }  // namespace upsweep::cli

@@ -1,6 +1,7 @@
 #include "cli/verify.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/memory.hpp"
 #include "cli/status_line.hpp"
@@ -36,9 +37,7 @@ class verification {
     around_.max_bytes = spare_bytes();
   }
 
-  report run() {
-    const int total = count_cases();
-    if (total == 0) return report();
+  report run(int total) {
     print(subject_.label + ": " + subject_.description);
     int begun = 0;
     const auto begin = [&](const std::string& name) {
@@ -58,7 +57,6 @@ class verification {
     return results;
   }
 
- private:
   int count_cases() const {
     int total = 0;
     report none([&](const std::string& name) {
@@ -69,6 +67,7 @@ class verification {
     return total;
   }
 
+ private:
   // Doubles the limit on lengths until a case fails, then bisects. A failure that will not come
   // back, or that needs more than the greatest limit, stays as it was first seen.
   case_result shrink(std::vector<case_result> failures) {
@@ -136,15 +135,21 @@ class verification {
 }  // namespace
 
 bool verify(const std::vector<verified_backend>& subjects, const case_choice& choice,
-            std::FILE* out) {
+            std::FILE* out, std::string heading) {
+  const auto print_heading = [&] { std::fputs(std::exchange(heading, "").c_str(), out); };
   int passed = 0;
   int failed = 0;
   for (const verified_backend& subject : subjects) {
     if (!subject.run) {
+      print_heading();
       std::fprintf(out, "%s: skipped: %s\n", subject.label.c_str(), subject.description.c_str());
       continue;
     }
-    const report results = verification(subject, choice, out).run();
+    verification cases(subject, choice, out);
+    const int total = cases.count_cases();
+    if (total == 0) continue;
+    print_heading();
+    const report results = cases.run(total);
     passed += results.count(outcome::passed);
     failed += results.count(outcome::failed);
   }

@@ -21,8 +21,8 @@ struct case_choice {
   bool large = false;
 };
 
-// False if a case failed. It is an error if none could run.
+// False if a case failed. It is an error if none could run. `heading` goes before any output.
 bool verify(const std::vector<verified_backend>& subjects, const case_choice& choice,
-            std::FILE* out);
+            std::FILE* out, std::string heading = "");
 
 }  // namespace upsweep::cli

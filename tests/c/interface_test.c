@@ -37,7 +37,7 @@ static void test_bad_calls(void) {
   REFUSED("algorithm is -1", c.algorithm = (upsweep_algorithm)-1);
   REFUSED("op is 1000", c.op = (upsweep_op)1000);
   REFUSED("lines is -5", c.lines = (upsweep_lines)-5);
-  REFUSED("backend is 4", c.backend = (upsweep_backend)4);
+  REFUSED("backend is 5", c.backend = (upsweep_backend)5);
   REFUSED("threads is -1", c.threads = -1);
   REFUSED("not for scans", c.lines = UPSWEEP_WHOLE);
   REFUSED("reverse", c.lines = UPSWEEP_BY_KEYS, c.marks = c.in, c.reverse = 1);
