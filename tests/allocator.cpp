@@ -1,16 +1,27 @@
 #include "tests/allocator.hpp"
 
+#include <dlfcn.h>
+
 #include <cstddef>
 #include <cstdlib>
+#include <cstring>
 #include <new>
 
 namespace {
 
 using namespace allocator;
 
-[[gnu::noinline]] void* counted(std::size_t bytes, std::size_t alignment) {
+// When oneTBB allocates depends on timing, and once it has failed, calls take one thread and no
+// memory.
+bool is_in_the_pool(const void* code) {
+  Dl_info found{};
+  return dladdr(code, &found) != 0 && std::strstr(found.dli_fname, "libtbb") != nullptr;
+}
+
+[[gnu::noinline]] void* counted(std::size_t bytes, std::size_t alignment,
+                                const void* caller = nullptr) {
   allocated += bytes;
-  void* memory = bytes >= fail_from || --allocations_left < 0
+  void* memory = bytes >= fail_from || (--allocations_left < 0 && !is_in_the_pool(caller))
                      ? nullptr
                      : std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
   if (memory == nullptr) throw std::bad_alloc();
@@ -21,7 +32,9 @@ using namespace allocator;
 
 }  // namespace
 
-void* operator new(std::size_t bytes) { return counted(bytes, alignof(std::max_align_t)); }
+void* operator new(std::size_t bytes) {
+  return counted(bytes, alignof(std::max_align_t), __builtin_return_address(0));
+}
 void* operator new(std::size_t bytes, std::align_val_t alignment) {
   return counted(bytes, static_cast<std::size_t>(alignment));
 }
