@@ -6,7 +6,8 @@ endforeach()
 configure_file(kernel_text.hpp.in kernel_text.hpp @ONLY)
 
 # The schedules are compiled once, and each vendor's library holds them.
-add_library(upsweep_device OBJECT launcher.cpp lines.cpp probe.cpp segments.cpp source.cpp stage.cpp)
+add_library(upsweep_device OBJECT
+  late_faults.cpp launcher.cpp lines.cpp probe.cpp segments.cpp source.cpp stage.cpp)
 target_compile_features(upsweep_device PRIVATE cxx_std_20)
 target_include_directories(upsweep_device PRIVATE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_BINARY_DIR})
@@ -23,7 +24,7 @@ if(UPSWEEP_OPENCL AND OpenCL_FOUND)
 endif()
 if(UPSWEEP_METAL)
   upsweep_library(upsweep_metal metal $<TARGET_OBJECTS:upsweep_device>
-    metal/api.cpp metal/driver.cpp metal/faults.cpp metal/program.cpp metal/queue.cpp)
+    metal/api.cpp metal/driver.cpp metal/program.cpp metal/queue.cpp)
   target_link_libraries(upsweep_metal PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endif()
 

@@ -1,6 +1,23 @@
 // Number types, as core/half.hpp, core/numbers.hpp and core/scaled.hpp have them. Values are
 // compared by their bits, which a device that flushes subnormals cannot change.
 
+// By their bits, since a device may flush a half's subnormals, or round towards zero.
+static float from_float16(ushort bits) {
+  const uint size = bits & 0x7FFF;
+  const uint wide = size < 0x400 ? as_uint((float)size * 0x1p-24f)
+                                 : (size << 13) + ((size >= 0x7C00 ? 224U : 112U) << 23);
+  return as_float(wide | (uint)(bits & 0x8000) << 16);
+}
+
+static ushort to_float16(float value) {
+  const uint size = as_uint(value) & 0x7FFFFFFF;
+  if (size > 0x7F800000) return 0x7E00;
+  const uint kept = size >> 23 > 112 ? size - (112U << 23) : (size & 0x7FFFFF) | 0x800000;
+  const uint shift = 126 - clamp(size >> 23, 101U, 113U);
+  const uint nearest = (kept + (1U << (shift - 1)) - 1 + (kept >> shift & 1)) >> shift;
+  return (as_uint(value) >> 16 & 0x8000) | min(nearest, 0x7C00U);
+}
+
 static float from_bfloat16(ushort bits) { return as_float((uint)bits << 16); }
 
 static ushort to_bfloat16(float value) {

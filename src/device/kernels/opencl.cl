@@ -14,11 +14,3 @@
 #define TILED_KERNEL(name) kernel void name(PARAMETERS, local state* tiles)
 #define ITEM ((long)get_global_id(0))
 #define MEMBER ((int)get_local_id(0))
-
-static float from_float16(ushort bits) { return vload_half(0, (const half*)&bits); }
-
-static ushort to_float16(float value) {
-  ushort bits;
-  vstore_half_rte(value, 0, (half*)&bits);
-  return (as_uint(value) & 0x7FFFFFFF) > 0x7F800000 ? (ushort)0x7E00 : bits;
-}

@@ -61,10 +61,6 @@ struct entry_scope {
   mtl::autorelease_pool pool;
 };
 
-object device_for(object queue) {
-  return proven(queue != nullptr ? device_of(queue) : best_device());
-}
-
 void run_on_metal(const job& call) {
   const entry_scope scope;
   object queue = call.where.queue;
@@ -80,14 +76,14 @@ void run_on_metal(const job& call) {
         send<number>(line->memory, "hazardTrackingMode") == mtl::hazard_tracking_mode_untracked;
   }
   const mtl::metal_queue on(queue, proven(device != nullptr ? device : best_device()));
-  mtl::report_faults(queue);
+  mtl::faults().report(queue);
   // Command buffers may overlap where Metal does not track a buffer, so the host orders them.
-  if (is_untracked) on.commit(true), mtl::wait_and_report(queue);
+  if (is_untracked) on.commit(true), mtl::faults().wait_and_report(queue);
   // The host's arrays may be the contents of shared buffers, which earlier work still writes.
   if (queue != nullptr && !is_untracked && reads_host(call)) on.commit(true);
   call.segments != nullptr ? run_segments(on, call) : run_lines(on, call);
   on.commit(is_untracked);
-  if (is_untracked || !is_on_device(call.out)) mtl::report_faults(queue);  // it has waited
+  if (is_untracked || !is_on_device(call.out)) mtl::faults().report(queue);  // it has waited
 }
 
 void open(void* queue) {
@@ -97,7 +93,7 @@ void open(void* queue) {
 
 std::string describe(void* queue) {
   const entry_scope scope;
-  const mtl::metal_queue on(queue, device_for(queue));
+  const mtl::metal_queue on(queue, proven(queue != nullptr ? device_of(queue) : best_device()));
   return on.name() + "; host arrays move in pieces of up to " +
          std::to_string(on.can.buffer_bytes) +
          " bytes; no double; flushes float subnormals, so source texts may differ";
@@ -106,7 +102,7 @@ std::string describe(void* queue) {
 void wait(const char* /*name*/, void* queue) {
   const entry_scope scope;
   if (queue != nullptr) mtl::metal_queue(queue, device_of(queue)).commit(true);
-  mtl::wait_and_report(queue);
+  mtl::faults().wait_and_report(queue);
 }
 
 // A buffer has no access flags, and its device is checked beside the others'.

@@ -1,9 +1,7 @@
 // Builds kernels, keeps them for each device, and launches them.
 
-#include <map>
-#include <mutex>
-
 #include "device/metal/queue.hpp"
+#include "device/program_cache.hpp"
 #include "upsweep/core/piece.hpp"
 
 namespace upsweep::detail::mtl {
@@ -18,7 +16,7 @@ constexpr number first_item_index = 8;
 
 struct metal_program : device::program {
   std::mutex guard;
-  std::shared_ptr<void> library;
+  std::shared_ptr<void> built;
   std::map<std::string, std::shared_ptr<void>> pipelines;
 
   object pipeline_of(object device, const char* kernel) {
@@ -26,7 +24,7 @@ struct metal_program : device::program {
     std::shared_ptr<void>& pipeline = pipelines[kernel];
     if (pipeline != nullptr) return pipeline.get();
     const auto function =
-        owned(send<object>(library.get(), "newFunctionWithName:", string_of(kernel)));
+        owned(send<object>(built.get(), "newFunctionWithName:", string_of(kernel)));
     object error = nullptr;
     if (function != nullptr) {
       pipeline = owned(send<object>(
@@ -56,26 +54,15 @@ std::shared_ptr<void> exact_options() {
 std::shared_ptr<device::program> metal_queue::build(const std::string& for_job,
                                                     device::kernel_family family) const {
   using key = std::tuple<object, device::kernel_family, std::string>;
-  static std::mutex guard;
-  static auto& programs = *new std::map<key, std::shared_ptr<metal_program>>;
-  std::shared_ptr<metal_program> found;
-  {
-    const std::scoped_lock lock(guard);
-    auto& kept = programs[{device_, family, for_job}];
-    if (kept == nullptr) kept = std::make_shared<metal_program>();
-    found = kept;
-  }
-  // Only those who want this program wait for it.
-  const std::scoped_lock lock(found->guard);
-  if (found->library != nullptr) return found;
-  object source = string_of(whole_source(*this, for_job, family).c_str());
-  if (source == nullptr) fail("a source_op's text is not UTF-8");
-  object error = nullptr;
-  found->library = owned(send<object>(device_, "newLibraryWithSource:options:error:", source,
-                                      exact_options().get(), &error));
-  if (found->library == nullptr)
-    fail("the kernels do not build for " + name() + ":\n" + why(error));
-  return found;
+  return device::program_cache<key, metal_program>::get().find({device_, family, for_job}, [&] {
+    object source = string_of(whole_source(*this, for_job, family).c_str());
+    if (source == nullptr) fail("a source_op's text is not UTF-8");
+    object error = nullptr;
+    auto* const library = send<object>(device_, "newLibraryWithSource:options:error:", source,
+                                       exact_options().get(), &error);
+    if (library == nullptr) fail("the kernels do not build for " + name() + ":\n" + why(error));
+    return owned(library);
+  });
 }
 
 std::int64_t metal_queue::group_limit(device::program& built, const char* kernel) const {
@@ -100,7 +87,7 @@ void metal_queue::launch(device::program& built, const char* kernel, std::int64_
     open_elements_ += count * elements_an_item;
     begin();
     if (encoder_ == nullptr)
-      encoder_ = retained(send<object>(open_.commands.get(), "computeCommandEncoder"));
+      encoder_ = retained(send<object>(commands_.get(), "computeCommandEncoder"));
     object encoder = encoder_.get();
     if (encoder == nullptr) fail("the command buffer gives no encoder");
 

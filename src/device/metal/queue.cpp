@@ -22,6 +22,11 @@ std::int64_t counted(number value) { return static_cast<std::int64_t>(value); }
 
 }  // namespace
 
+device::late_faults& faults() {
+  static auto& all = *new device::late_faults;
+  return all;
+}
+
 metal_queue::metal_queue(object caller_queue, object device)
     : caller_queue_(caller_queue),
       device_(device),
@@ -54,31 +59,39 @@ device::owned_buffer metal_queue::make_buffer(std::int64_t bytes) const {
 }
 
 void metal_queue::begin() const {
-  if (open_.commands != nullptr) return;
-  open_ = {caller_queue_, retained(send<object>(queue_, "commandBuffer")), {}};
-  if (open_.commands == nullptr) fail("the queue gives no command buffer");
+  if (commands_ == nullptr) commands_ = retained(send<object>(queue_, "commandBuffer"));
+  if (commands_ == nullptr) fail("the queue gives no command buffer");
 }
 
 void metal_queue::commit(bool waits) const {
-  if (open_.commands == nullptr && !waits) return;
+  if (commands_ == nullptr && !waits) return;
   begin();
   if (encoder_ != nullptr) send(std::exchange(encoder_, nullptr).get(), "endEncoding");
-  submission work = std::exchange(open_, {});
   open_elements_ = 0;
-  object commands = work.commands.get();
-  send(commands, "commit");
-  if (waits) {
-    send(commands, "waitUntilCompleted");
-    if (send<number>(commands, "status") != command_buffer_status_completed)
-      fail("a command buffer failed: " + why(send<object>(commands, "error")));
-  }
-  remember(std::move(work));
+  const auto commands = std::exchange(commands_, nullptr);
+  const auto status = [=] { return send<number>(commands.get(), "status"); };
+  const auto wait = [=] { send(commands.get(), "waitUntilCompleted"); };
+  const auto check_status = [=](const char* whose) {
+    if (status() != command_buffer_status_error) return;
+    mtl::fail(whose + (" failed: " + why(send<object>(commands.get(), "error"))));
+  };
+  const auto check = [=, words = std::exchange(checks_, {})] {
+    check_status("an earlier call on this queue");
+    for (const auto& check_word : words) check_word();
+  };
+  const auto start = [&] {
+    send(commands.get(), "commit");
+    if (waits) wait(), check_status("a command buffer");
+  };
+  faults().watch(
+      {caller_queue_, [=] { return status() >= command_buffer_status_completed; }, wait, check},
+      start);
 }
 
 // Our buffers are shared with the host, so nothing needs a blit, which can fail in silence.
 void metal_queue::visit(void* buffer, std::int64_t /*bytes*/, device::access /*how*/,
                         callback<std::byte*> use) const {
-  if (open_.commands != nullptr) commit(true);
+  if (commands_ != nullptr) commit(true);
   use(send<std::byte*>(buffer, "contents"));
 }
 
@@ -96,7 +109,10 @@ device::owned_buffer metal_queue::make_fault_word() const {
 
 void metal_queue::watch(void* word, late_fault fault, element_type type) const {
   begin();
-  open_.words.push_back({retained(word), fault, type});
+  checks_.emplace_back([=, kept = retained(word)] {
+    if (*send<const std::int64_t*>(kept.get(), "contents") != 0)
+      report_late_fault("metal", fault, type);
+  });
 }
 
 }  // namespace upsweep::detail::mtl

@@ -2,30 +2,13 @@
 
 #include <vector>
 
+#include "device/late_faults.hpp"
 #include "device/metal/api.hpp"
 #include "device/queue.hpp"
 
 namespace upsweep::detail::mtl {
 
-// A command buffer that has been committed, and the words in which its kernels tell of faults.
-struct submission {
-  struct watched_word {
-    device::owned_buffer word;
-    late_fault fault;
-    element_type type;
-  };
-
-  object caller_queue = nullptr;  // null for any of our own
-  std::shared_ptr<void> commands;
-  std::vector<watched_word> words;
-};
-
-// Keeps it until a call on its queue has seen how it ended.
-void remember(submission work);
-
-// Throws for the first of the queue's finished submissions that failed, and forgets them all.
-void report_faults(object caller_queue);
-void wait_and_report(object caller_queue);
+device::late_faults& faults();
 
 // One call's commands. They share a serial encoder, which orders them with no hazard tracking.
 class metal_queue final : public device::queue {
@@ -63,7 +46,9 @@ class metal_queue final : public device::queue {
   object caller_queue_;
   object device_;
   object queue_;
-  mutable submission open_;
+  mutable std::shared_ptr<void> commands_;
+  mutable std::vector<std::function<void()>>
+      checks_;  // of the words in which kernels tell of faults
   mutable std::shared_ptr<void> encoder_;
   mutable std::int64_t open_elements_ = 0;
   mutable device::owned_buffer placeholder_;  // for a kernel's arguments that a job does not use

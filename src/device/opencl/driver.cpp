@@ -15,11 +15,11 @@ bool is_on_device(const operand& line) { return line.place == memory_kind::handl
 
 void run_on_opencl(const job& call) {
   const cl::opencl_queue on(call.where.queue);
-  cl::report_faults(on.handle);
+  cl::faults().report(on.handle);
   on.keep_order();
   call.segments != nullptr ? run_segments(on, call) : run_lines(on, call);
   UPSWEEP_CL_CALL(clFlush, on.handle);
-  if (!is_on_device(call.out)) cl::report_faults(on.handle);  // it has waited
+  if (!is_on_device(call.out)) cl::faults().report(on.handle);  // it has waited
 }
 
 void open(void* queue) try { cl::queue_or_best(queue); } catch (const backend_error& error) {
@@ -34,7 +34,7 @@ std::string describe(void* queue) {
 void wait(const char* /*name*/, void* queue) {
   cl_command_queue handle = cl::queue_or_best(queue);
   UPSWEEP_CL_CALL(clFinish, handle);
-  cl::report_faults(handle);
+  cl::faults().report(handle);
 }
 
 // Refuses a buffer of another context, or one that a kernel may not use in this way.

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "device/opencl/queue.hpp"
+#include "device/program_cache.hpp"
 #include "upsweep/backend/opencl/backend.hpp"
 
 namespace upsweep::detail::cl {
@@ -21,18 +22,8 @@ struct opencl_program : device::program {
   }
 };
 
-struct program_cache {
-  std::mutex guard;
-  std::map<std::tuple<cl_context, cl_device_id, device::kernel_family, std::string>,
-           std::shared_ptr<opencl_program>>
-      programs;
-};
-
-// Never destroyed: by then the driver may be gone.
-program_cache& cache() {
-  static auto& all = *new program_cache;
-  return all;
-}
+using program_key = std::tuple<cl_context, cl_device_id, device::kernel_family, std::string>;
+using cache = device::program_cache<program_key, opencl_program>;
 
 owned<cl_program> compile(const opencl_queue& on, const std::string& source,
                           const std::string& options) {
@@ -58,18 +49,9 @@ std::shared_ptr<device::program> opencl_queue::build(const std::string& for_job,
                               (can.has_double ? " -DHAS_DOUBLE" : "") +
                               (can.has_subnormals ? "" : " -cl-denorms-are-zero") +
                               (divides_exactly_ ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
-  std::shared_ptr<opencl_program> found;
-  {
-    const std::scoped_lock lock(cache().guard);
-    auto& kept = cache().programs[{context, id, family, options + for_job}];
-    if (kept == nullptr) kept = std::make_shared<opencl_program>();
-    found = kept;
-  }
-  // Only those who want this program wait for it.
-  const std::scoped_lock lock(found->guard);
-  if (found->built == nullptr)
-    found->built = compile(*this, whole_source(*this, for_job, family), options);
-  return found;
+  return cache::get().find({context, id, family, options + for_job}, [&] {
+    return compile(*this, whole_source(*this, for_job, family), options);
+  });
 }
 
 std::int64_t opencl_queue::group_limit(device::program& built, const char* kernel) const {
@@ -106,7 +88,5 @@ void opencl_queue::launch(device::program& built, const char* kernel, std::int64
 
 void upsweep::opencl::release_kernels() const {
   const detail::cl::opencl_queue on(queue);
-  const std::scoped_lock lock(detail::cl::cache().guard);
-  std::erase_if(detail::cl::cache().programs,
-                [&](const auto& kept) { return std::get<0>(kept.first) == on.context; });
+  detail::cl::cache::get().drop_if([&](const auto& key) { return std::get<0>(key) == on.context; });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "device/late_faults.hpp"
 #include "device/opencl/runtime.hpp"
 #include "device/queue.hpp"
 
@@ -41,8 +42,7 @@ class opencl_queue final : public device::queue {
   bool divides_exactly_;
 };
 
-// Throws for the first fault that the queue's finished commands have found, and forgets them all.
-void report_faults(cl_command_queue queue);
+device::late_faults& faults();
 
 void count_program_built();
 
