@@ -69,6 +69,7 @@ std::string flags_for(device_kind kind) {
 
 }  // namespace
 
+// NOLINTBEGIN(concurrency-mt-unsafe): every message holds one lock
 void* compile(const std::string& source, device_kind kind, std::string& log) {
   const std::string flags = flags_for(kind);
   static const std::string language = text_in(STAND_IN_SOURCE "/metal_stdlib") + __DATE__ __TIME__;
@@ -98,6 +99,7 @@ void* compile(const std::string& source, device_kind kind, std::string& log) {
   if (library == nullptr) log = dlerror();
   return library;
 }
+// NOLINTEND(concurrency-mt-unsafe)
 
 entry_point entry_called(void* library, const std::string& name) {
   return reinterpret_cast<entry_point>(dlsym(library, (name + "_entry").c_str()));

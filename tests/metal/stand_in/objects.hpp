@@ -53,7 +53,6 @@ class object {
   void retain();
   void release();
 
- protected:
   virtual number answer(message& what);  // of those that it does not know
   virtual void let_go() {}
 

@@ -119,7 +119,7 @@ struct tile {
     platform::barrier();
     constexpr int width = per_vector<written>;
     using vector = pack<written, width>;
-    if (vector* const to = whole_vectors<vector>(pass.out)) {
+    if (auto* const to = whole_vectors<vector>(pass.out)) {
       UPSWEEP_UNROLL(16)
       for (int k = 0; k < size / width / threads; ++k)
         to[k * threads] = *vector_in_rows<vector>(outputs(), k);
@@ -194,7 +194,7 @@ struct tile {
     if constexpr (!is_a<Array, flattened>) {
       constexpr int width = per_vector<stored>;
       using vector = pack<stored, width>;
-      const vector* const from = whole_vectors<const vector>(array);
+      const auto* const from = whole_vectors<const vector>(array);
       if (from == nullptr) {
         return simt::load_stretch<threads>(array, begin, count, inputs());
       }
@@ -224,7 +224,8 @@ struct tile {
           array,
           [&](int k) -> std::int64_t {
             if (first + k * threads >= count) return 0;
-            if ((column += threads) >= inner.extent) {
+            column += threads;
+            if (column >= inner.extent) {
               const std::int64_t i = begin + first + k * threads;
               column = i % inner.extent;
               row_place = place_of(array.array, i) - column * inner.stride;
