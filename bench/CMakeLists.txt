@@ -37,6 +37,13 @@ target_link_libraries(bench_cpu PRIVATE upsweep::openmp bench_peers)
 upsweep_warnings(bench_peers)
 upsweep_warnings(bench_cpu)
 
+add_executable(bench_grid grid/calls.cpp grid/loops.cpp grid/main.cpp)
+target_include_directories(bench_grid PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(bench_grid PRIVATE -O2)
+set_source_files_properties(grid/loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+target_link_libraries(bench_grid PRIVATE upsweep::upsweep)
+upsweep_warnings(bench_grid)
+
 if(TARGET upsweep_mpi)
   add_executable(bench_mpi mpi.cpp)
   target_compile_options(bench_mpi PRIVATE -O2)

@@ -8,6 +8,7 @@
 #include "bench/cpu_field.hpp"
 #include "bench/cpu_lines.hpp"
 #include "bench/cpu_openmp.hpp"
+#include "bench/processor.hpp"
 #include "conformance/console.hpp"
 
 namespace bench {
@@ -264,8 +265,7 @@ int main(int argc, char** argv) try {
       throw std::invalid_argument(message);
     }
   }
-  std::printf("%s, %u cores; medians in G elements/s\n", std::string(upsweep::cpu_isa()).c_str(),
-              std::thread::hardware_concurrency());
+  print_processor();
   scorecard card;
   for (const auto& [name, group] : groups) {
     if (wanted.empty() || std::ranges::count(wanted, name) > 0) group(card);

@@ -382,7 +382,8 @@ int main(int argc, char** argv) {
   }
   for (long seed = first; seed < first + cases; ++seed) {
     state = (uint64_t)seed << 32;
-    if (getenv("UPSWEEP_NAME_CASES") != NULL) { /* as in conformance/console.hpp */
+    /* As in conformance/console.hpp. NOLINTNEXTLINE(concurrency-mt-unsafe) */
+    if (getenv("UPSWEEP_NAME_CASES") != NULL) {
       printf("  running seed %ld\n", seed);
       fflush(stdout);
     }

@@ -11,7 +11,9 @@ mkdir -p "$borrowed/OpenCL"
 for name in CL CLI gtest hwy oneapi tbb; do ln -sfn "/usr/include/$name" "$borrowed/$name"; done
 echo '#include <CL/cl.h>' >"$borrowed/OpenCL/opencl.h"
 
+# Apple's Clang leaves modules off, and its headers look for that.
 compile=("${zig%/lib}/zig" clang --target=arm64-apple-macos13.3 -std=c++20 -fsyntax-only -nostdinc -Wall -Werror
+  -fno-cxx-modules
   -isystem "$zig/libcxx/include" -isystem "$zig/libcxxabi/include"
   -isystem "$zig/include" -isystem "$zig/libc/include/any-darwin-any"
   -isystem "$borrowed" -I. -Iinclude -Isrc -Ibindings/c/include -I"$2/src/device"
