@@ -40,7 +40,8 @@ upsweep_warnings(bench_cpu)
 add_executable(bench_grid grid/calls.cpp grid/loops.cpp grid/main.cpp)
 target_include_directories(bench_grid PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(bench_grid PRIVATE -O2)
-set_source_files_properties(grid/loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+# A user's own operator is compiled in the user's file, so the calls get the loops' flags.
+set_source_files_properties(grid/calls.cpp grid/loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
 target_link_libraries(bench_grid PRIVATE upsweep::upsweep)
 upsweep_warnings(bench_grid)
 

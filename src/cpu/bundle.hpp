@@ -1,6 +1,7 @@
-// A `Group` (groups.hpp) of neighbouring lines that cannot take a lane each: too few, laid out
-// differently in the input and the output, or floating-point products. A few rows at a time are
-// split into lines in the first-level cache, for the kernels that take one line.
+// A `Group` (groups.hpp) of long neighbouring lines that cannot take a lane each: laid out
+// differently in the input and the output, too few for a search, or products that leave their
+// range. A few rows at a time are split into lines in the first-level cache, for the kernels that
+// take one line.
 #pragma once
 
 #include "cpu/line.hpp"
@@ -8,10 +9,51 @@
 
 namespace upsweep::detail {
 
+// A carry for each line of a group.
+template <class Carry>
+struct bundle_carry {
+  static constexpr std::size_t capacity = tuning::most_bundle_lines;
+  using state = std::array<std::optional<typename Carry::state>, capacity>;
+
+  std::array<Carry, capacity> lines;
+  std::size_t used = capacity;  // a new carry's are all empty
+
+  [[nodiscard]] Carry& operator[](std::int64_t line) {
+    return lines[static_cast<std::size_t>(line)];
+  }
+  [[nodiscard]] std::int64_t gap_to_block(std::int64_t size) const {
+    return lines[0].gap_to_block(size);
+  }
+
+  void fill(std::int64_t count, const Carry& each) {
+    for (std::int64_t k = 0; k < count; ++k) (*this)[k] = each;
+    used = static_cast<std::size_t>(count);
+  }
+
+  template <class Op>
+  void append(state totals, std::int64_t count, const Op& op) {
+    for (std::size_t k = 0; k < capacity && totals[k]; ++k)
+      lines[k].append(std::move(*totals[k]), count, op);
+  }
+
+  template <class Op>
+  [[nodiscard]] state prefix(const Op& op) const {
+    state totals;
+    for (std::size_t k = 0; k < used && !lines[k].empty(); ++k)
+      totals[k].emplace(lines[k].prefix(op));
+    return totals;
+  }
+};
+
+// Lines that are split apart lie this many elements from one another: room for a step of rows and
+// an exclusive scan's shift, and no multiple of a page.
+inline constexpr std::int64_t split_rows = 256;
+inline constexpr std::int64_t split_line_pitch = split_rows + 16;
+
 template <class Carry>
 class bundle {
  public:
-  using carry_type = bundle_carry<Carry, tuning::most_bundle_lines>;
+  using carry_type = bundle_carry<Carry>;
 
   decltype(kernel_set<Carry>::combine) combine;
 
@@ -19,17 +61,13 @@ class bundle {
       : combine(how.kernels<Carry>().combine),
         how_(how),
         kernels_(how.kernels<Carry>()),
-        moves_(*entry(how.table.lines->moves, how.accumulator.index)),
         across_(groups.across()),
         width_(how.width()),
         rereads_(groups.shares_each_group()),
         start_(start),
         in_(how.reader()),
         queue_(how.queue()),
-        half_(static_cast<std::size_t>((split_line_pitch + cache_line) * groups.row_bytes()) /
-                  page_bytes +
-              1),
-        scratch_(2 * half_) {}
+        scratch_(static_cast<std::size_t>(split_line_pitch * groups.row_bytes() / cache_line + 2)) {}
 
   void rebase(const line_group& group) { group_ = group; }
   void flush() { queue_.flush(); }
@@ -70,61 +108,30 @@ class bundle {
     return reinterpret_cast<std::byte*>(scratch_.data()) + k * split_line_pitch * width_ +
            cache_line;
   }
-  std::byte* packed_rows() { return reinterpret_cast<std::byte*>(scratch_.data() + half_); }
-
-  static bool moves_by_rows(const row_place& place) {
-    return lies_across(place.row_stride, place.column_stride) &&
-           (place.packed() || place.columns > tuning::most_lines_moved_singly);
-  }
 
   void read(std::int64_t begin, std::int64_t rows, bool prefetches) {
     const std::int64_t stride = how_.call.in.stride;
-    row_place place{group_.first.in + begin * stride, stride, across_.in_stride, rows,
-                    group_.lines};
-    if (moves_by_rows(place)) {
-      in_.rebase(place.origin, place.column_stride);
-      const bool direct = place.packed() && in_.direct();
-      if (!direct) copy_rows(in_, place, width_, packed_rows());
-      moves_.split(direct ? in_.address(0) : packed_rows(), line(0), rows, group_.lines);
-      if (prefetches && begin + 3 * rows <= how_.call.in.size) {
-        place.origin += (place.packed() ? 2 : 1) * rows * stride;
-        prefetch_rows(in_, place);
-      }
-      return;
-    }
-    for (std::int64_t k = 0; k < group_.lines; ++k) {
-      in_.rebase(place.origin + k * place.column_stride, stride);
-      in_.copy(0, rows, line(k));
-    }
+    const std::int64_t origin = group_.first.in + begin * stride;
+    in_.copy_rows({origin, across_.in_stride, stride, group_.lines, rows}, line(0), split_line_pitch);
+    if (prefetches && lies_across(stride, across_.in_stride))
+      in_.prefetch_rows({origin + rows * stride, stride, across_.in_stride, rows, group_.lines});
   }
 
   void write(std::int64_t begin, std::int64_t rows, std::int64_t shift) {
     const std::int64_t stride = how_.call.out.stride;
-    const row_place place{group_.first.out + begin * stride, stride, across_.out_stride, rows,
-                          group_.lines};
-    if (moves_by_rows(place)) {
-      return write_rows(queue_, place, width_, packed_rows(), [&](std::byte* to) {
-        moves_.join(line(0) - shift, to, rows, group_.lines);
-      });
-    }
-    for (std::int64_t k = 0; k < group_.lines; ++k) {
-      std::memcpy(queue_.room(place.origin + k * place.column_stride, stride), line(k) - shift,
-                  static_cast<std::size_t>(rows * width_));
-      queue_.commit(rows);
-    }
+    write_rows(queue_, {group_.first.out + begin * stride, across_.out_stride, stride, group_.lines, rows},
+               line(0) - shift, split_line_pitch);
   }
 
   const plan& how_;
   const kernel_set<Carry>& kernels_;
-  const move_kernels& moves_;
   batch_axis across_;
   std::int64_t width_;
   bool rereads_;  // so a scan finds its rows in cache
   const Carry& start_;
   number_reader in_;
   output_queue queue_;
-  std::size_t half_;
-  std::vector<aligned_bytes<page_bytes>> scratch_;
+  std::vector<aligned_bytes<cache_line>> scratch_;
   line_group group_{};
 };
 

@@ -19,7 +19,11 @@ class output_queue {
   output_queue& operator=(const output_queue&) = delete;
   ~output_queue() = default;
 
-  // Room for a chunk and one element more, for the output's elements from `offset` on.
+  [[nodiscard]] const number_writer& writer() const { return out_; }
+  [[nodiscard]] std::int64_t width() const { return width_; }
+  [[nodiscard]] bool streams() const { return stream_; }
+
+  // Room for a chunk and a vector more, for the output's elements from `offset` on.
   std::byte* room(std::int64_t offset, std::int64_t stride) {
     if (offset != out_.offset(held_) || stride != out_.stride()) {
       drain(true);

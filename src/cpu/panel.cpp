@@ -1,8 +1,9 @@
-// Neighbouring lines in the lanes of vectors: the schedule for a strided axis and for short lines.
+// Neighbouring lines in the lanes of vectors: the schedule for a strided axis.
 
 #include "cpu/row_carries.hpp"
 #include "cpu/rows.hpp"
 #include "cpu/schedules.hpp"
+#include "cpu/stretches.hpp"
 
 namespace upsweep::detail {
 namespace {
@@ -21,11 +22,13 @@ class panel {
         across_(groups.across()),
         width_(how.width()),
         rereads_(groups.shares_each_group()),
-        in_(how.reader()),
+        in_(how.reader(true)),
+        out_(how.writer()),
         queue_(how.queue()) {}
 
   void rebase(const line_group& group) {
     group_ = group;
+    first_row_ = group.first.in;
     // Narrow rows take a double turn, which halves what the calls cost.
     const std::int64_t fitting = 2 * columns_at_once_ / group.lines;
     rows_at_once_ = static_cast<std::int64_t>(
@@ -35,7 +38,7 @@ class panel {
 
   void flush() { queue_.flush(); }
   [[nodiscard]] std::int64_t step() const {
-    return std::min(rows_at_once_ * tuning::rows_at_once, radix);
+    return std::clamp<std::int64_t>(rows_at_once_ * tuning::rows_at_once, 1, radix);
   }
   void restart(Carry& running) const {
     running.start(combine, group_.lines, how_.call.in.size, true);
@@ -47,36 +50,39 @@ class panel {
 
   void reduce(std::int64_t begin, std::int64_t count, Carry& before) {
     if (!before.is_started()) clear(before);
-    in_.rebase(0, across_.in_stride);
-    const auto take = [&](const row_block& block, std::int64_t row, std::int64_t column) {
-      before.take(block, row, column, combine);
-    };
-    if (!in_.direct()) return for_each_block(begin, count, how_.exceeds_cache, before, take);
-    // Nothing is staged, so blocks can be as large as suits memory.
-    for_each_stretch_of_rows(begin, count, step(), before,
-                             [&](std::int64_t row, std::int64_t rows) {
-                               if (how_.exceeds_cache && rows_at_once_ > 1)
-                                 prefetch_after(row, 0, rows, group_.lines);
-                               const row_place place = input_at(row, 0, rows, group_.lines);
-                               in_.rebase(place.origin, 1);
-                               take({in_.address(0), place.row_stride, rows, group_.lines}, row, 0);
-                             });
+    if (how_.call.in.shape == nullptr) return reduce_rows(begin, count, before);
+    for_each_row(*how_.call.in.shape, begin, count,
+                 [&](std::int64_t place, std::int64_t stride, std::int64_t rows) {
+                   first_row_ = group_.first.in + place - begin * stride, row_stride_ = stride;
+                   reduce_rows(std::exchange(begin, begin + rows), rows, before);
+                 });
   }
 
   void scan(std::int64_t begin, std::int64_t count, Carry& before) {
-    if (streams_rows()) return stream_rows(begin, count, before);
-    for_each_block(
-        begin, count, how_.exceeds_cache && !rereads_, before,
-        [&](const row_block& block, std::int64_t row, std::int64_t column) {
-          const std::int64_t stride = how_.call.out.stride;
-          const row_place place{group_.first.out + row * stride + column * across_.out_stride,
-                                stride, across_.out_stride, block.rows, block.columns};
-          chunk_buffer spare;
-          write_rows(queue_, place, width_, spare.bytes.data(), [&](std::byte* to) {
-            combine.kernels.scan_rows(block, before.levels(column), how_.call.is_exclusive(), to);
-            if (row == 0) open_with_identity(to, block.columns);
-          });
-        });
+    const std::int64_t stride = how_.call.out.stride;
+    const auto direct = [&](std::int64_t row, std::int64_t rows) {
+      row_block block = direct_block(row, rows);
+      block.out = out_.place(group_.first.out + row * stride), block.out_pitch = stride;
+      return block;
+    };
+    if (streams_rows()) {
+      return for_each_stretch_of_rows(begin, count, radix, before, [&](std::int64_t row, std::int64_t rows) {
+        combine.kernels.stream_columns(direct(row, rows), before.from(), before.levels(0));
+      });
+    }
+    if (reads_directly_ && out_.is_unconverted() && across_.out_stride == 1 && !queue_.streams()) {
+      combine.reading.scan_columns(direct(begin, count), before.from(), before.levels(0));
+      return before.advance(count);
+    }
+    for_each_block(begin, count, how_.exceeds_cache && !rereads_, before,
+                   [&](row_block block, std::int64_t row, std::int64_t column) {
+                     const row_place place{group_.first.out + row * stride + column * across_.out_stride,
+                                           stride, across_.out_stride, block.rows, block.columns};
+                     make_rows(queue_, place, [&](std::byte* to) {
+                       block.out = to, block.out_pitch = block.columns;
+                       combine.reading.scan_columns(block, before.from(), before.levels(column));
+                     });
+                   });
   }
 
   void store(Carry& totals) {
@@ -89,29 +95,32 @@ class panel {
   }
 
  private:
-  // The neutral sum is -0, and the identity +0.
-  void open_with_identity(std::byte* first_row, std::int64_t columns) const {
-    if (how_.call.is_exclusive() && combine.ordered && !combine.init)
-      fill_numbers(first_row, columns, width_, 0);
+  void reduce_rows(std::int64_t begin, std::int64_t count, Carry& before) {
+    const auto take = [&](const row_block& block, std::int64_t row, std::int64_t column) {
+      before.take(block, row, column, combine);
+    };
+    if (!reads_directly_) return for_each_block(begin, count, how_.exceeds_cache, before, take);
+    if constexpr (std::same_as<Rule, row_fold>) {
+      take(direct_block(begin, count), begin, 0);
+      before.advance(count);
+    } else {
+      for_each_stretch_of_rows(begin, count, step(), before, [&](std::int64_t row, std::int64_t rows) {
+        if (how_.exceeds_cache && rows_at_once_ > 1) prefetch_after(row, 0, rows, group_.lines);
+        take(direct_block(row, rows), row, 0);
+      });
+    }
+  }
+
+  [[nodiscard]] row_block direct_block(std::int64_t row, std::int64_t rows) const {
+    return {in_.place(first_row_ + row * row_stride_), row_stride_, nullptr, 0, rows, group_.lines,
+            how_.exceeds_cache};
   }
 
   // The other kernels lay a carry out differently, so this holds for a whole panel or not at all.
   [[nodiscard]] bool streams_rows() const {
     return !rereads_ && group_.lines * width_ >= tuning::narrowest_streamed_row &&
-           combine.kernels.stream_rows != nullptr && across_.in_stride == 1 &&
-           across_.out_stride == 1 && how_.call.out.stride * width_ % cache_line == 0 && streams_;
-  }
-
-  void stream_rows(std::int64_t begin, std::int64_t count, Carry& before) {
-    number_writer out = how_.writer();
-    in_.rebase(group_.first.in, how_.call.in.stride);
-    out.rebase(group_.first.out, how_.call.out.stride);
-    for_each_stretch_of_rows(begin, count, radix, before, [&](std::int64_t row, std::int64_t rows) {
-      combine.kernels.stream_rows({in_.address(row), in_.stride(), rows, group_.lines},
-                                  before.levels(0), how_.call.is_exclusive(), out.address(row),
-                                  out.stride());
-      if (row == 0) open_with_identity(out.address(0), group_.lines);
-    });
+           combine.reading.stream_columns != nullptr && reads_directly_ && across_.out_stride == 1 &&
+           how_.call.out.stride * width_ % cache_line == 0 && queue_.streams();
   }
 
   // The last takes what would be too little to fill a vector.
@@ -126,9 +135,8 @@ class panel {
 
   [[nodiscard]] row_place input_at(std::int64_t row, std::int64_t column, std::int64_t rows,
                                    std::int64_t columns) const {
-    const std::int64_t stride = how_.call.in.stride;
-    return {group_.first.in + row * stride + column * across_.in_stride, stride, across_.in_stride,
-            rows, columns};
+    return {first_row_ + row * row_stride_ + column * across_.in_stride, row_stride_,
+            across_.in_stride, rows, columns};
   }
 
   // Asks for the block that comes a few after this one.
@@ -140,7 +148,7 @@ class panel {
       column -= group_.lines;
       row += rows;
     }
-    if (row + rows <= how_.call.in.size) prefetch_rows(in_, input_at(row, column, rows, columns));
+    if (row + rows <= how_.call.in.size) in_.prefetch_rows(input_at(row, column, rows, columns));
   }
 
   // Up to `most` rows, a power of two, so none crosses the end of a run.
@@ -150,7 +158,7 @@ class panel {
     for (const std::int64_t end = row + count; row < end;) {
       const std::int64_t rows = std::min(end - row, most - (row & (most - 1)));
       visit(row, rows);
-      before.advance(rows, combine);
+      before.advance(rows);
       row += rows;
     }
   }
@@ -166,15 +174,13 @@ class panel {
               columns_at_once_, [&](std::int64_t column, std::int64_t columns) {
                 if (prefetches && across_.in_stride == 1)
                   prefetch_after(row, column, rows, columns);
-                const row_place place = input_at(row, column, rows, columns);
-                in_.rebase(place.origin, place.column_stride);
-                row_block block{spare.bytes.data(), columns, rows, columns};
-                if (in_.direct()) {
-                  block = {in_.address(0), place.row_stride, rows, columns};
-                } else {
-                  copy_rows(in_, place, width_, spare.bytes.data());
+                if (reads_directly_) {
+                  return visit({in_.place(input_at(row, column, rows, columns).origin), row_stride_,
+                                nullptr, 0, rows, columns},
+                               row, column);
                 }
-                visit(block, row, column);
+                in_.copy_rows(input_at(row, column, rows, columns), spare.bytes.data(), columns);
+                visit({spare.bytes.data(), columns, nullptr, 0, rows, columns}, row, column);
               });
         });
   }
@@ -184,28 +190,70 @@ class panel {
   std::int64_t width_;
   bool rereads_;  // so a scan finds its rows in cache
   number_reader in_;
+  number_writer out_;
   output_queue queue_;
-  bool streams_ = in_.is_array() && !in_.converts() && how_.streams();
+  bool reads_directly_ = in_.is_unconverted() && across_.in_stride == 1;
   line_group group_{};
+  // Where row 0 would be, for the rows in hand. A line over several axes has them in stretches.
+  std::int64_t first_row_ = 0;
+  std::int64_t row_stride_ = how_.call.in.stride;
   std::int64_t rows_at_once_ = 1;
-  std::int64_t columns_at_once_ = std::min(tuning::turn_bytes / width_, chunk_size / 2);
+  std::int64_t columns_at_once_ = std::min((how_.exceeds_cache ? 1 : 4) * tuning::turn_bytes / width_, chunk_size / 2);
   std::int64_t lead_columns_ = tuning::turn_lead / width_;
   std::int64_t lead_rows_ = 0;
 };
 
 template <group_work Work>
 void fold_panels(const plan& how, const group_plan& groups) {
-  const row_fold fold{*how.batch_kernels(), how.width(), how.is_real_sum(), how.init_word()};
+  const row_fold fold{*how.batch_kernels(true), *how.batch_kernels(), how.width(),
+ how.is_real_sum_or_product(), how.start()};
   run_groups<Work>(groups, [&] { return panel<row_fold, fold_carry>(how, groups, fold); });
 }
 
 }  // namespace
 
+bool run_whole_panels(const plan& how, int axis) {
+  const job& call = how.call;
+  const line_batch& batch = *call.batch;
+  const batch_axis& across = batch.axes[axis];
+  const number_reader in = how.reader(true);
+  const number_writer out = how.writer();
+  const std::int64_t pitch = (across.extent + widest_vector_bytes - 1) & -widest_vector_bytes;
+  const std::int64_t bytes = across.extent * call.in.size * how.width();
+  if (call.is_search() || call.in.shape != nullptr || !in.is_unconverted() ||
+      !out.is_unconverted() || across.in_stride != 1 || across.out_stride != 1 ||
+      levels_for(call.in.size, how.is_real_sum_or_product()) * pitch * how.width() >
+          tuning::whole_panel_carry_bytes ||
+      (how.streams() && bytes > tuning::whole_panel_carry_bytes))
+    return false;
+  line_batch layers;
+  for (int k = 0; k < batch.rank; ++k) {
+    if (k != axis) layers.append(batch.axes[k]);
+  }
+  if (layers.rank == 0) layers.append({1, 0, 0});
+  if (!how.threads.is_alone() && layers.count() < tuning::groups_per_thread * how.threads.count)
+    return false;
+
+  const batch_kernels& kernels = *how.batch_kernels(true);
+  const auto kernel = call.is_scan() ? kernels.scan_columns : kernels.reduce_columns;
+  const line_start from = how.start();
+  const batch_axis next = layers.axes[layers.rank - 1];
+  for_each_stretch(layers, layers.rank - 1, how.threads, bytes,
+                   [&](line_offsets first, std::int64_t count) {
+                     alignas(cache_line) std::array<std::byte, tuning::whole_panel_carry_bytes> levels;
+                     kernel({in.place(first.in), call.in.stride, out.place(first.out), call.out.stride,
+                             call.in.size, across.extent, how.exceeds_cache, count, next.in_stride,
+                             next.out_stride},
+                            from, {levels.data(), pitch, 0});
+                   });
+  return true;
+}
+
 void run_panels(const plan& how, const group_plan& groups) {
   if (how.call.is_scan()) return fold_panels<group_work::scan>(how, groups);
   if (!how.call.is_search()) return fold_panels<group_work::reduce>(how, groups);
   const row_search search{*how.batch_kernels(), how.width(),
-                          std::max<std::int64_t>(1, how.table.lines->vector_bytes / how.width()),
+                          how.lanes(),
                           how.kernels<search_carry>().combine};
   run_groups<group_work::reduce>(
       groups, [&] { return panel<row_search, row_search_carry>(how, groups, search); });

@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "cpu/line.hpp"
+#include "cpu/plain_products.hpp"
 #include "cpu/schedules.hpp"
 #include "upsweep/backend/cpu/backend.hpp"
 
@@ -38,13 +39,16 @@ const void* widening_kernels(const kernel_table& table, const job& call) {
   const element_type from = call.in.type;
   const element_type to = call.accumulator;
   if (from.width >= to.width || call.op != operator_index<plus>) return nullptr;
-  const auto& sums = entry(table.widening->sums, from.index);
   // Tiles of these are kept, and what must be gathered is staged there as accumulators.
-  if (from.is_half())
-    return call.ordered && to == type_of<float> && is_dense(call.in, from, 1) ? sums[0] : nullptr;
-  if (!from.is_integer() || !to.wraps()) return nullptr;
-  // A wrapping total is the low bits of a wider one.
-  return to.width == 8 || !call.is_scan() ? sums[1] : to.width == 4 ? sums[0] : nullptr;
+  const bool gathers = call.in.stride != 1 && call.batch == nullptr;
+  if (to.is_real() && (!call.ordered || gathers || call.in.move != nullptr)) return nullptr;
+  return entry(entry(table.widening->sums, from.index), to.index);
+}
+
+// Whether a long line is better split once than passed from tile to tile.
+bool splits_once(const plan& how) {
+  return !how.exceeds_cache && how.threads.count <= tuning::most_split_threads &&
+         how.reader(true).is_unconverted() && how.call.out.move == nullptr && !how.is_in_place();
 }
 
 // For one line on the calling thread, in cache. Returns false if it needs staging.
@@ -73,6 +77,7 @@ template <class Carry>
 void scan_line(const plan& how, const kernel_set<Carry>& kernels) {
   const auto& [in, out] = std::tie(how.call.in, how.call.out);
   if (how.threads.is_alone() && !how.exceeds_cache) return scan_alone(how);
+  if (in.stride == 1 && splits_once(how)) return scan_split_once(how);
   if (kernels.fill_backwards != nullptr && is_dense(in, how.accumulator, -1) &&
       is_dense(out, how.accumulator, -1))
     return scan_kept_tiles(how, true);
@@ -81,23 +86,28 @@ void scan_line(const plan& how, const kernel_set<Carry>& kernels) {
   how.threads.is_alone() ? scan_alone(how) : scan_reread_tiles(how);
 }
 
+// Of a line over several axes, the innermost's.
+std::int64_t stride_within(const operand& line) {
+  return line.shape != nullptr ? line.shape->axes[line.shape->rank - 1].stride : line.stride;
+}
+
 bool neighbours_lie_across(const job& call, const batch_axis& next, bool in_both) {
-  const bool in_input = lies_across(call.in.stride, next.in_stride);
+  const bool in_input = lies_across(stride_within(call.in), next.in_stride);
   if (!call.is_scan()) return in_input;
   const bool in_output = lies_across(call.out.stride, next.out_stride);
   return in_both ? in_input && in_output : in_input || in_output;
 }
 
-// The axis whose lines should take a lane each, if they should.
-std::optional<int> lane_axis(const plan& how) {
+// The axis whose lines should take a lane each down a panel, if they should.
+std::optional<int> panel_axis(const plan& how) {
   const job& call = how.call;
   if (how.batch_kernels() == nullptr || (call.is_search() && call.in.size > highest<std::int32_t>))
     return std::nullopt;
   for (int axis = call.batch->rank - 1; axis >= 0; --axis) {
     const batch_axis& next = call.batch->axes[axis];
-    if (next.extent * how.width() >= widest_vector_bytes &&
-        (neighbours_lie_across(call, next, true) || call.in.size <= tuning::longest_gathered_line))
-      return axis;
+    // A search's lanes have 4 bytes or more.
+    const bool fills_lanes = next.extent * std::max<std::int64_t>(how.width(), 4) >= widest_vector_bytes;
+    if (neighbours_lie_across(call, next, true) && (fills_lanes || !call.is_search())) return axis;
   }
   return std::nullopt;
 }
@@ -106,13 +116,8 @@ std::optional<int> lane_axis(const plan& how) {
 group_plan panels_along(const plan& how, int axis) {
   const line_batch& batch = *how.call.batch;
   const batch_axis& across = batch.axes[axis];
-  const std::int64_t length = how.call.in.size;
-  const bool gathered = across.in_stride > 1 || magnitude(across.out_stride) > 1;
   const std::int64_t widest =
-      gathered && length <= tuning::longest_gathered_line
-          ? tuning::gathered_panel_lines
-          : (how.call.is_scan() ? tuning::widest_scanned_row : tuning::widest_reduced_row) /
-                how.width();
+      (how.call.is_scan() ? tuning::widest_scanned_row : tuning::widest_reduced_row) / how.width();
   std::int64_t panels = divided_up(across.extent, widest);
   const std::int64_t others = batch.count() / across.extent;
   if (others * panels < tuning::groups_per_thread * how.threads.count) {
@@ -122,41 +127,114 @@ group_plan panels_along(const plan& how, int axis) {
         std::max(panels, std::min(even, across.extent * how.width() / tuning::narrowest_panel_row));
   }
   const std::int64_t lines = divided_up(divided_up(across.extent, panels), cache_line) * cache_line;
-  return {batch, axis, lines, widest_vector_bytes / how.width(), length, how.width(), how.threads};
+  const std::int64_t least = std::min(across.extent, widest_vector_bytes / how.width());
+  return {batch, axis, lines, least, how.call.in.size, how.width(), how.threads,
+          across.in_stride == 1 && splits_once(how)};
+}
+
+// Some kernels take only lanes of 4 bytes or more. Returns false if those would change a result.
+[[gnu::noinline]] bool run_in_wide_lanes(const plan& how) {
+  job wide = how.call;
+  wide.accumulator = type_of<std::int32_t>;
+  word_carry start;
+  if (!wide.is_search()) {
+    if (how.call.in.type != how.accumulator || how.call.out.type != how.accumulator) return false;
+    if (how.accumulator.is_bool()) wide.op = operator_on_bool(wide.op);
+    const std::uint64_t narrow = how.start().start;
+    start = word_carry(converted_word(how.accumulator, &narrow, wide.accumulator));
+    wide.before = &start;
+  }
+  run(wide);
+  return true;
+}
+
+// Whether each line is long enough for a vector of its own, and short enough for a call to show.
+bool suits_a_list(const plan& how) {
+  const job& call = how.call;
+  if (call.is_scan() || (how.is_real_sum_or_product() && !call.is_search())) return false;
+  const std::int64_t vectors = call.is_search() ? tuning::least_searched_vectors : 1;
+  return call.in.size >= (how.width() < 4 ? 1 : vectors) * how.lanes() &&
+         call.in.size * how.read_type().width <= tuning::longest_listed_bytes &&
+         is_dense(call.in, how.read_type(), 1);
+}
+
+// The innermost, unless it has too few lines for the lanes.
+int short_line_axis(const plan& how) {
+  const line_batch& batch = *how.call.batch;
+  int best = batch.rank - 1;
+  for (int axis = best; axis >= 0 && batch.axes[best].extent < how.lanes(); --axis) {
+    if (batch.axes[axis].extent > batch.axes[best].extent) best = axis;
+  }
+  return best;
 }
 
 void run_batch(const plan& how) {
   const job& call = how.call;
   const line_batch& batch = *call.batch;
-  const batch_axis& inner = batch.axes[batch.rank - 1];
   const std::int64_t length = call.in.size;
   const auto groups_of = [&](std::int64_t lines) {
     return group_plan{batch, batch.rank - 1, lines, 1, length, how.width(), how.threads};
   };
   if (length == 0) return reduce_each_line(how, groups_of(1));
 
-  const bool is_packed = batch.rank == 1 && call.in.stride == 1 && call.out.stride == 1 &&
-                         inner.in_stride == length && inner.out_stride == length;
-  if (call.is_scan() && length <= radix && is_packed && how.batch_kernels() != nullptr)
-    return scan_lines_as_segments(how);
-
-  // A search's lane must hold a row's number, so narrow input is compared as int32.
-  plan in_lanes = how;
-  if (call.is_search() && how.width() < 4) in_lanes.accumulator = type_of<std::int32_t>;
-  if (const std::optional<int> axis = lane_axis(in_lanes))
-    return run_panels(in_lanes, panels_along(in_lanes, *axis));
-
-  if (neighbours_lie_across(call, inner, false)) {
+  const bool is_narrow = how.width() < 4;
+  if (const std::optional<int> axis = panel_axis(how)) {
+    if (call.is_search() && is_narrow) return (void)run_in_wide_lanes(how);
+    if (!run_whole_panels(how, *axis)) run_panels(how, panels_along(how, *axis));
+    return;
+  }
+  if (suits_a_list(how)) return reduce_listed_lines(how);
+  const bool has_one_axis = call.in.shape == nullptr;
+  if (length <= tuning::longest_short_line && has_one_axis && how.batch_kernels() != nullptr) {
+    if (!is_narrow) return run_short_lines(how, short_line_axis(how));
+    if (run_in_wide_lanes(how)) return;
+  }
+  if (has_one_axis && neighbours_lie_across(call, batch.axes[batch.rank - 1], false)) {
     return run_bundles(how, groups_of(std::min(tuning::most_bundle_lines,
                                                tuning::bundle_row_bytes / how.width())));
   }
   call.is_scan() ? scan_each_line(how, groups_of(1)) : reduce_each_line(how, groups_of(1));
 }
 
+void run_many_lines(const plan& how) {
+  if (how.call.batch != nullptr) return run_batch(how);
+  if (!how.call.is_scan()) return reduce_segments(how);
+  if (how.width() >= 4 || !run_in_wide_lanes(how)) scan_segments(how);
+}
+
+// If the products leave their range, the output is written again, so the input must still be there.
+bool run_as_plain_products(const plan& how) {
+  const job& call = how.call;
+  if (call.out.move != nullptr || how.is_in_place() || (call.is_scan() && call.in.move != nullptr))
+    return false;
+  plan plain = how;
+  plain.multiplies_plainly = true;
+  // The kernel for one line makes its own attempts, a few runs at a time.
+  if (call.batch != nullptr && call.in.size > tuning::longest_short_line && !panel_axis(plain))
+    return false;
+  return stays_in_range(how.threads, [&](team watched) {
+    plain.threads = watched;
+    run_many_lines(plain);
+  });
+}
+
+// Where the order cannot show, memory is read forwards.
+[[gnu::noinline]] void run_forwards(const job& call) {
+  job forwards = call;
+  forwards.in.origin += (call.in.size - 1) * call.in.stride;
+  forwards.in.stride = -call.in.stride;
+  run(forwards);
+}
+
 [[gnu::noinline]] void schedule(const plan& how) {
   const job& call = how.call;
-  if (call.batch != nullptr) return run_batch(how);
-  if (call.segments != nullptr) return call.is_scan() ? scan_segments(how) : reduce_segments(how);
+  if (call.in.stride < 0 && call.kind == job_kind::reduce && call.segments == nullptr &&
+      !how.is_real_sum_or_product() && call.in.size > 0)
+    return run_forwards(call);
+  if (call.batch != nullptr || call.segments != nullptr) {
+    if (!call.is_real_product() || !run_as_plain_products(how)) run_many_lines(how);
+    return;
+  }
   if (!call.is_scan()) return reduce_line(how);
   with_carry(call, [&]<class Carry>(Carry& before) {
     if (call.in.size > 0) scan_line(how, how.kernels<Carry>(true));
@@ -171,8 +249,9 @@ void run_on_cpu(const job& call) {
   if (!is_one_line || call.in.size >= tuning::bytes_per_thread / 8) {
     const std::int64_t count = call.batch != nullptr ? call.batch->count() * call.in.size
                                                      : std::max(call.in.size, call.out.size);
+    const std::int64_t width = call.is_scan() ? how.width() : how.read_type().width;
     how.threads = threads_for(call.where.threads, count, how.width());
-    how.exceeds_cache = exceeds_cache(count, how.width());
+    how.exceeds_cache = exceeds_cache(count, width);
   }
   bool is_done = false;
   if (is_one_line && how.threads.is_alone() && !how.exceeds_cache)

@@ -14,10 +14,19 @@ struct plan {
   const void* widening;      // a kernel_set that takes the input in its own type, or null
   team threads;
   bool exceeds_cache;
+  bool multiplies_plainly = false;  // see plain_products.hpp
 
   [[nodiscard]] std::int64_t width() const { return accumulator.width; }
-  [[nodiscard]] bool is_real_sum() const {
-    return accumulator.is_real() && call.op == operator_index<plus>;
+  [[nodiscard]] std::int64_t lanes() const {
+    return std::max<std::int64_t>(1, table.lines->vector_bytes >> std::countr_zero(static_cast<unsigned>(accumulator.width)));
+  }
+  // Kernels for batches keep the order for these even where it has been waived.
+  [[nodiscard]] bool is_real_sum_or_product() const {
+    return accumulator.is_real() && call.op <= operator_index<multiplies>;
+  }
+  [[nodiscard]] bool is_in_place() const {
+    return call.in.move == nullptr && call.out.move == nullptr &&
+           call.in.address() == call.out.address();
   }
 
   // With `widens`, these leave the input in its own type if they can.
@@ -36,28 +45,38 @@ struct plan {
     return widening != nullptr ? call.in.type : accumulator;
   }
 
-  // Null for floating-point products.
-  [[nodiscard]] const detail::batch_kernels* batch_kernels() const {
+  // Null for floating-point products, unless they are plain.
+  [[nodiscard]] const detail::batch_kernels* batch_kernels(bool widens = false) const {
+    if (widens && widening != nullptr)
+      return entry(entry(table.lines->widening_sums, call.in.type.index), accumulator.index);
+    if (call.is_real_product() && !multiplies_plainly) return nullptr;
     return entry(entry(table.lines->batches, accumulator.index), call.op);
   }
 
   [[nodiscard]] number_writer writer() const { return {table, call.out, call.result_type()}; }
+  // In place, the cache lines have just been read, so ordinary stores fetch nothing.
   [[nodiscard]] bool streams() const {
-    return exceeds_cache && writer().gains_by_streaming(reader());
+    return exceeds_cache && call.is_scan() && !is_in_place() && writer().can_stream();
   }
   [[nodiscard]] output_queue queue() const {
     return {writer(), call.result_type().width, streams()};
   }
 
   // Where there are kernels for batches.
-  [[nodiscard]] std::optional<std::uint64_t> init_word() const {
-    std::optional<std::uint64_t> word;
-    with_carry(call, [&]<class Carry>(const Carry& start) {
+  [[nodiscard]] line_start start() const {
+    const std::uint64_t neutral = batch_kernels()->neutral();
+    const bool is_real_sum = accumulator.is_real() && call.op == operator_index<plus>;
+    line_start from{neutral, is_real_sum ? 0 : neutral, call.is_exclusive()};
+    if (call.is_search()) return from;
+    with_carry(call, [&]<class Carry>(const Carry& before) {
+      if (!before.level(0)) return;
       if constexpr (number<typename Carry::state>) {
-        if (start.level(0)) word = to_word(*start.level(0));
+        from.start = from.first_output = to_word(*before.level(0));
+      } else {
+        from.start = from.first_output = to_word(unsplit(*before.level(0)));
       }
     });
-    return word;
+    return from;
   }
 
   // Writes the result of all that a carry has seen.

@@ -1,119 +1,63 @@
-// The schedules that reduce or search a line at a time.
+// The schedules that reduce or search contiguous lines, or a line at a time.
 
+#include "cpu/line_reducer.hpp"
 #include "cpu/schedules.hpp"
+#include "cpu/stretches.hpp"
 #include "upsweep/backend/cpu/shares.hpp"
-#include "upsweep/core/errors.hpp"
 
 namespace upsweep::detail {
 namespace {
 
-template <class Reduce, class Combine>
-struct reducing_line {
-  Reduce reduce;
-  Combine combine;
-};
+batch_kernels::list_kernel list_kernel_of(const plan& how) {
+  const batch_kernels* const kernels = how.batch_kernels(true);
+  if (kernels == nullptr) return nullptr;
+  return how.call.is_search() ? kernels->search_listed : kernels->reduce_listed;
+}
 
-// Takes any line of a job's input.
-template <class Carry>
-class line_reducer {
- public:
-  explicit line_reducer(const plan& how)
-      : how_(how), kernels_(how.kernels<Carry>(true)), in_(how.reader(true)) {}
-
-  void take(std::int64_t origin, std::int64_t count, team most_threads, Carry& before) {
-    in_.rebase(origin, in_.stride());
-    if constexpr (std::same_as<Carry, search_carry>) {
-      if (count > 0) search(count, most_threads, before);
-    } else {
-      share(count, most_threads, before,
-            [&](std::int64_t begin, std::int64_t length, Carry& total) {
-              reduce_stretch(kernels_, in_, begin, length, total);
-            });
-    }
-  }
-
- private:
-  [[nodiscard]] std::int64_t tile_size() const {
-    return Carry::ordered ? kernels_.tile_size : tuning::reduced_tile_bytes / in_.result_width();
-  }
-
-  template <class Reduce>
-  void share(std::int64_t count, team most_threads, Carry& before, const Reduce& reduce) const {
-    const team threads = threads_for(most_threads, count, in_.result_width());
-    if (threads.is_alone()) return reduce(0, count, before);
-    const auto line_for = [&](int /*number*/) {
-      return reducing_line<const Reduce&, decltype(kernels_.combine)>{reduce, kernels_.combine};
-    };
-    reduce_tiles(threads, line_for, count, tile_size(), before);
-  }
-
-  // Takes the extreme of each tile at full speed, then looks for its index in the best tile.
-  void search(std::int64_t count, team most_threads, search_carry& before) const {
-    const std::int64_t tile = tile_size();
-    search_carry all;
-    share(count, most_threads, all,
-          [&](std::int64_t begin, std::int64_t left, search_carry& total) {
-            for (; left > 0; begin += tile, left -= tile) {
-              word_carry extreme;
-              reduce_stretch(how_.kernels<word_carry>(), in_, begin, std::min(tile, left), extreme);
-              total.append({0, extreme.position(), *extreme.level(0)}, extreme.position(),
-                           kernels_.combine);
-            }
-          });
-
-    const search_state best = *all.level(0);
-    const auto find = entry(how_.table.any_grouping->find, how_.accumulator.index);
-    chunk_buffer spare;
-    for (std::int64_t at = best.index; at < count; at += chunk_size) {
-      const std::int64_t length = std::min(chunk_size, count - at);
-      const std::int64_t found = find(in_.read(at, length, spare.bytes.data()), length, best.value);
-      if (found < length)
-        return before.append({at + found, count, best.value}, count, kernels_.combine);
-    }
-    refuse(how_.call.op == operator_index<maximum> ? "argmax" : "argmin",
-           "in changed between two reads; a mapped function must be pure");
-  }
-
-  const plan& how_;
-  const kernel_set<Carry>& kernels_;
-  number_reader in_;
-};
-
-// Segments of up to a run go through one loop, since a call for each would cost more than they do.
 template <class Carry>
 void reduce_some_segments(const plan& how, std::int64_t first, std::int64_t last, team threads,
                           const Carry& start) {
-  const std::int64_t stride = how.call.in.stride;
   const std::int64_t result_width = how.call.result_type().width;
-  const run_reducer reduce_runs = run_reducer_for(how.call);
+  const auto reduce_listed = list_kernel_of(how);
+  const line_start from = reduce_listed != nullptr ? how.start() : line_start{};
   line_reducer<Carry> lines(how);
-  number_reader in = how.reader();
+  const number_reader in = how.reader(true);
   const number_writer out = how.writer();
+  const std::int64_t longest = how.is_real_sum_or_product() ? radix
+                               : in.direct() ? tuning::longest_listed_bytes / in.result_width()
+                                             : chunk_size;
   std::array<std::int64_t, tuning::segments_at_once + 1> offset_space;
   std::array<std::uint64_t, tuning::segments_at_once> result_space;
   chunk_buffer spare;
   std::int64_t* const offsets = offset_space.data();
-  auto* const results = reinterpret_cast<std::byte*>(result_space.data());
-  std::uint64_t of_nothing = 0;
-  how.kernels<Carry>().write_prefix(start, &of_nothing);
-  const auto is_short = [&](std::int64_t k) { return offsets[k + 1] - offsets[k] <= radix; };
 
   for (; first < last; first += tuning::segments_at_once) {
     const std::int64_t count = std::min(tuning::segments_at_once, last - first);
     how.call.segments->read_offsets(first, count + 1, offsets);
-    for (std::int64_t k = 0, end = 1; k < count; k = end++) {
-      if (is_short(k)) {
-        while (end < count && is_short(end) && offsets[end + 1] - offsets[k] <= chunk_size) ++end;
-        const std::int64_t length = offsets[end] - offsets[k];
-        reduce_runs(length > 0 ? in.read(offsets[k], length, spare.bytes.data()) : nullptr,
-                    offsets + k, end - k, &start, of_nothing, results + k * result_width);
-      } else {
+    auto* const results =
+        out.direct() ? out.address(first) : reinterpret_cast<std::byte*>(result_space.data());
+    line_list list{nullptr, 0, nullptr, nullptr, 0, longest, how.exceeds_cache};
+    // The segments before this one are all in `list.in`.
+    std::int64_t listed_until = 0;
+    if (in.direct() && how.call.in.size > 0) list.in = in.address(0), listed_until = count;
+    for (std::int64_t k = 0; k < count;) {
+      if (reduce_listed == nullptr || offsets[k + 1] - offsets[k] > longest) {
         Carry total = start;
-        lines.take(offsets[k] * stride, offsets[k + 1] - offsets[k], threads, total);
-        how.kernels<Carry>().write_prefix(total, results + k * result_width);
+        lines.take(offsets[k] * in.stride(), offsets[k + 1] - offsets[k], threads, total);
+        how.kernels<Carry>().write_prefix(total, results + k++ * result_width);
+        continue;
       }
+      if (k >= listed_until) {
+        listed_until = std::upper_bound(offsets + k, offsets + count + 1, offsets[k] + chunk_size) -
+                       offsets - 1;
+        list.in = spare.bytes.data(), list.origin = offsets[k];
+        if (offsets[listed_until] > offsets[k])
+          in.copy(offsets[k], offsets[listed_until] - offsets[k], spare.bytes.data());
+      }
+      list.begins = offsets + k, list.ends = offsets + k + 1, list.count = listed_until - k;
+      k += reduce_listed(list, from, results + k * result_width);
     }
-    out.write(first, count, results);
+    if (!out.direct()) out.write(first, count, results);
   }
 }
 
@@ -146,6 +90,29 @@ void reduce_each_line(const plan& how, const group_plan& groups) {
       reduce(first, last, {});
     });
   });
+}
+
+void reduce_listed_lines(const plan& how) {
+  const line_batch& batch = *how.call.batch;
+  const batch_axis across = batch.axes[batch.rank - 1];
+  const std::int64_t length = how.call.in.size;
+  const auto reduce_listed = list_kernel_of(how);
+  const line_start from = how.start();
+  const number_reader in = how.reader(true);
+  const number_writer out = how.writer();
+  const bool writes_directly = out.is_unconverted() && across.out_stride == 1;
+  const auto reduce = [&](line_offsets first, std::int64_t count) {
+    std::array<std::uint64_t, tuning::rows_listed_at_once> results;
+    list_rows(in.place(first.in), across.in_stride, count, length, in.result_width(),
+              how.exceeds_cache, [&](std::int64_t done, const line_list& lines) {
+                const std::int64_t origin = first.out + done * across.out_stride;
+                if (writes_directly) return (void)reduce_listed(lines, from, out.place(origin));
+                reduce_listed(lines, from, results.data());
+                out.write_rows({origin, 0, across.out_stride, 1, lines.count},
+                               reinterpret_cast<const std::byte*>(results.data()), 0);
+              });
+  };
+  for_each_stretch(batch, batch.rank - 1, how.threads, length * in.result_width(), reduce);
 }
 
 void reduce_segments(const plan& how) {

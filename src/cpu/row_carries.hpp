@@ -7,11 +7,10 @@
 
 namespace upsweep::detail {
 
+// Of 4 or 8 bytes.
 inline void fill_numbers(std::byte* to, std::int64_t count, std::int64_t width,
                          std::uint64_t word) {
   const auto fill = [&]<class T>(T value) { std::fill_n(reinterpret_cast<T*>(to), count, value); };
-  if (width == 1) fill(static_cast<std::uint8_t>(word));
-  if (width == 2) fill(static_cast<std::uint16_t>(word));
   if (width == 4) fill(static_cast<std::uint32_t>(word));
   if (width == 8) fill(word);
 }
@@ -40,81 +39,73 @@ class state_rows {
 
 // What a panel does with its rows: a built-in operator's fold.
 struct row_fold {
+  const batch_kernels& reading;  // these may widen
   const batch_kernels& kernels;
   std::int64_t width;
   bool ordered;
-  std::optional<std::uint64_t> init;
+  line_start from;
   std::uint64_t neutral = kernels.neutral();
 };
 
-// As `carry` is for one line, with a neutral row in place of an empty level.
+// How many levels the carry of a line can use.
+inline std::int64_t levels_for(std::int64_t length, bool ordered) {
+  return ordered ? (63 - std::countl_zero(static_cast<std::uint64_t>(length))) / radix_bits + 1 : 1;
+}
+
+// As `carry` is for one line. Row 0 takes the totals, and the levels follow.
 class fold_carry {
  public:
   using state = state_rows;
 
   void start(const row_fold& fold, std::int64_t columns, std::int64_t length, bool with_init) {
-    levels_ =
-        fold.ordered
-            ? std::max<std::int64_t>(
-                  least_row_levels,
-                  (63 - std::countl_zero(static_cast<std::uint64_t>(length))) / radix_bits + 1)
-            : 1;
-    rows_.resize(levels_, columns, fold.width);
-    holds_init_ = with_init && fold.init;
-    for (std::int64_t k = 0; k < levels_; ++k)
-      rows_.fill(k, k == 0 && holds_init_ ? *fold.init : fold.neutral);
+    rows_.resize(1 + levels_for(length, fold.ordered), columns, fold.width);
+    columns_ = columns;
     position_ = 0;
+    from_ = with_init ? fold.from : line_start{fold.neutral, fold.neutral, false};
+    init_waits_ = fold.ordered && from_.start != fold.neutral;
   }
 
   [[nodiscard]] bool is_started() const { return rows_.is_sized(); }
   [[nodiscard]] std::int64_t gap_to_block(std::int64_t size) const {
-    return holds_init_ ? size : 0;
+    return init_waits_ ? size : 0;
   }
+  [[nodiscard]] const line_start& from() const { return from_; }
   [[nodiscard]] row_levels levels(std::int64_t column) {
-    return {rows_.at(0, column), rows_.pitch(), levels_};
+    return {rows_.at(1, column), rows_.pitch(), position_};
   }
 
   void take(const row_block& block, std::int64_t /*row*/, std::int64_t column,
             const row_fold& fold) {
-    fold.kernels.fold_rows(block, rows_.at(0, column));
+    fold.reading.reduce_columns(block, from_, levels(column));
   }
 
-  // Level k has taken `count` more rows.
-  void advance(std::int64_t count, const row_fold& fold, int k = 0) {
-    position_ += count;
-    for (; fold.ordered && (position_ >> (radix_bits * k)) % radix == 0; ++k) {
-      fold_into(k + 1, rows_.at(k), fold);
-      rows_.fill(k, fold.neutral);
-    }
-  }
+  // Every column has taken `count` more rows.
+  void advance(std::int64_t count) { position_ += count; }
 
+  // A whole block is one element to the levels from its own up.
   void append(state&& total, std::int64_t count, const row_fold& fold) {
     const int k =
         fold.ordered ? std::countr_zero(static_cast<std::uint64_t>(count)) / radix_bits : 0;
-    fold_into(k, total.at(0), fold);
-    advance(count, fold, k);
+    fold.kernels.reduce_columns({total.at(0), columns_, nullptr, 0, 1, columns_}, from_,
+                                {rows_.at(1 + k), rows_.pitch(), position_ >> (radix_bits * k)});
+    position_ += count;
   }
 
-  // Uses the carry up. Sums commute, so folding outer levels into the innermost changes no bit.
   [[nodiscard]] state& prefix(const row_fold& fold) {
-    for (std::int64_t k = 1; k < levels_; ++k) fold_into(0, rows_.at(k), fold);
+    write_results(0, columns_, rows_.at(0), fold);
     return rows_;
   }
 
-  // An exclusive scan of any row starts with the totals, and puts them in their columns.
   void write_results(std::int64_t column, std::int64_t count, std::byte* to, const row_fold& fold) {
-    fold.kernels.scan_rows({rows_.at(0, column), 0, 1, count}, levels(column), true, to);
+    fold.kernels.reduce_columns({nullptr, 0, to, 0, 0, count}, from_, levels(column));
   }
 
  private:
-  void fold_into(std::int64_t k, const std::byte* row, const row_fold& fold) {
-    fold.kernels.fold_rows({row, 0, 1, rows_.pitch()}, rows_.at(k));
-  }
-
   state_rows rows_;
-  std::int64_t levels_ = 0;
+  std::int64_t columns_ = 0;
   std::int64_t position_ = 0;
-  bool holds_init_ = false;
+  line_start from_{};
+  bool init_waits_ = false;
 };
 
 // What a panel does with its rows: argmin or argmax.
@@ -139,11 +130,11 @@ class row_search_carry {
 
   [[nodiscard]] bool is_started() const { return rows_.is_sized(); }
   [[nodiscard]] std::int64_t gap_to_block(std::int64_t /*size*/) const { return 0; }
-  void advance(std::int64_t /*count*/, const row_search& /*search*/) {}
+  void advance(std::int64_t /*count*/) {}
 
   void take(const row_block& block, std::int64_t row, std::int64_t column,
             const row_search& search) {
-    search.kernels.search_rows(block, row, rows_.at(0, column), rows_.at(1, column));
+    search.kernels.search_columns(block, row, rows_.at(0, column), rows_.at(1, column));
   }
 
   void append(state&& later, std::int64_t /*count*/, const row_search& search) {

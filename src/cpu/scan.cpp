@@ -91,6 +91,14 @@ std::int64_t align_output(number_line<Carry>& line, std::int64_t count, Carry& b
   return count - head;
 }
 
+template <class Line>
+std::vector<group_worker<Line>> workers_like(const Line& line, team threads) {
+  // By way of the heap, since a worker is too large for a small stack to hold beside the line.
+  const std::unique_ptr<group_worker<Line>> prototype(
+      new group_worker<Line>{line, line.kernels.tile_size});
+  return std::vector(static_cast<std::size_t>(threads.count), *prototype);
+}
+
 }  // namespace
 
 void scan_alone(const plan& how) {
@@ -124,16 +132,20 @@ void scan_kept_tiles(const plan& how, bool backwards) {
   });
 }
 
+void scan_split_once(const plan& how) {
+  with_carry(how.call, [&]<class Carry>(Carry& before) {
+    auto workers = workers_like(number_line<Carry>(how, before), how.threads);
+    scan_shares(how.threads, how.call.in.size, chunk_size, before,
+                [&](int share) -> auto& { return entry(workers, share); });
+  });
+}
+
 void scan_reread_tiles(const plan& how) {
   with_carry(how.call, [&]<class Carry>(Carry& before) {
     number_line<Carry> line(how, before);
     const std::int64_t count = align_output(line, how.call.in.size, before);
-    const std::int64_t tile_size = line.kernels.tile_size;
-    using worker = group_worker<number_line<Carry>>;
-    // By way of the heap, since a worker is too large for a small stack to hold beside the line.
-    const std::unique_ptr<worker> prototype(new worker{line, tile_size});
-    std::vector<worker> workers(static_cast<std::size_t>(how.threads.count), *prototype);
-    scan_tiles(how.threads, line, count, tile_size, before,
+    auto workers = workers_like(line, how.threads);
+    scan_tiles(how.threads, line, count, line.kernels.tile_size, before,
                [&](int number) -> auto& { return entry(workers, number); });
     line.flush();
   });

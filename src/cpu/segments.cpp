@@ -20,14 +20,13 @@ template <class Carry>
 template <class Carry>
 void scan_segments_from(const plan& how, start_marker mark, const Carry& start) {
   // In the order, the kernel for short segments can only take a run.
-  constexpr std::int64_t longest_short = Carry::ordered ? radix : tuning::longest_short_segment;
+  const std::int64_t longest_short =
+      how.is_real_sum_or_product() ? radix : tuning::longest_short_segment / (how.width() / 8 + 1);
   const batch_kernels* kernels = how.batch_kernels();
   segment_cursor blank{};
-  if (kernels != nullptr) {
-    blank.start = how.init_word().value_or(kernels->neutral());
-    blank.first_output = how.init_word().value_or(how.is_real_sum() ? 0 : blank.start);
-    blank.exclusive = how.call.is_exclusive();
-  }
+  if (kernels != nullptr) blank.from = how.start();
+  const number_reader narrow = how.reader(true);
+  const bool widens = how.widening != nullptr && narrow.direct() && !how.exceeds_cache;
 
   const auto whole = [&](const start_bits& bits, std::int64_t at, std::int64_t end) {
     number_line<Carry> line(how, start, false);
@@ -48,7 +47,13 @@ void scan_segments_from(const plan& how, start_marker mark, const Carry& start) 
       if (long_start == end) break;
       at = bits.first_from(long_start + 1);
       Carry before = start;
-      line.scan(long_start, at - long_start, before);
+      if (widens && line.out.direct()) {
+        scan_directly(how.kernels<Carry>(true), narrow.address(long_start), narrow.address(at - 1),
+                      line.out.address(long_start), at - long_start,
+                      line.exclusive ? line.width : 0, before);
+      } else {
+        line.scan(long_start, at - long_start, before);
+      }
     }
     line.flush();
   };

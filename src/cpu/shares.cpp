@@ -1,5 +1,6 @@
 // Shares groups of lines, and segments, among threads.
 
+#include <atomic>
 #include <mutex>
 
 #include "upsweep/backend/cpu/groups.hpp"
@@ -9,17 +10,6 @@ namespace upsweep::detail {
 namespace {
 
 constexpr std::int64_t segment_tile = tuning::segment_tile_size;
-
-void for_each_tile(team threads, std::int64_t tiles, callback<int, std::int64_t> visit) {
-  if (threads.is_alone()) {
-    for (std::int64_t tile = 0; tile < tiles; ++tile) visit(0, tile);
-    return;
-  }
-  run_workers(threads, tiles, [&](tile_relay& relay, int number) {
-    for (std::int64_t tile = relay.claim(); tile != no_tile; tile = relay.claim())
-      visit(number, tile);
-  });
-}
 
 // On one thread, a longer segment could still be running long after the others have finished.
 std::int64_t longest_unshared(team threads, std::int64_t count) {
@@ -57,8 +47,38 @@ start_range take_tile(std::int64_t tile, std::int64_t count, start_marker mark,
 
 }  // namespace
 
+void for_each_tile(team threads, std::int64_t tiles, callback<int, std::int64_t> visit) {
+  if (threads.is_alone()) {
+    for (std::int64_t tile = 0; tile < tiles; ++tile) visit(0, tile);
+    return;
+  }
+  // Threads past so many share their ranges, so that a call allocates nothing for them.
+  struct alignas(cache_line) counter {
+    std::atomic<std::int64_t> claimed{0};
+  };
+  std::array<counter, tuning::most_tile_ranges> counters;
+  const int ranges = std::min(threads.count, tuning::most_tile_ranges);
+  std::atomic<bool> failed{false};
+  run_workers(threads, 0, [&](tile_relay& /*relay*/, int number) {
+    for (int k = 0; k < ranges; ++k) {
+      const int range = (number + k) % ranges;
+      const std::int64_t first = tiles * range / ranges;
+      const std::int64_t end = tiles * (range + 1) / ranges;
+      for (std::int64_t tile = 0; !failed && (tile = first + entry(counters, range).claimed++) < end;) {
+        try {
+          visit(number, tile);
+        } catch (...) {
+          failed = true;
+          throw;
+        }
+      }
+    }
+  });
+}
+
 void share_groups(const group_plan& plan, callback<int, std::int64_t, std::int64_t> visit) {
   const std::int64_t groups = plan.groups();
+  if (plan.threads.is_alone()) return visit(0, 0, groups);
   const std::int64_t share =
       std::min(groups / (tuning::shares_per_thread * plan.threads.count),
                2 * tuning::bytes_per_thread / plan.row_bytes() / plan.length) +

@@ -6,7 +6,7 @@ namespace {
 template <class From, class To>
 void convert_all(const void* __restrict from, void* __restrict to, std::int64_t count) {
   for (std::int64_t i = 0; i < count; ++i) {
-    const From value = static_cast<const From*>(from)[i];
+    const From value = element_at(static_cast<const From*>(from) + i);
     if constexpr (std::same_as<From, To>) {
       static_cast<To*>(to)[i] = value;
     } else {

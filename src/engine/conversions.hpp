@@ -27,13 +27,23 @@ constexpr bool share_bits(element_type a, element_type b) {
   return a.index == b.index || (a.wraps() && b.wraps() && a.width == b.width);
 }
 
+// Any byte but 0 is a true `bool`, as it is to NumPy.
+template <class T>
+UPSWEEP_INLINE T element_at(const T* place) {
+  if constexpr (std::same_as<T, bool>) {
+    return *reinterpret_cast<const std::uint8_t*>(place) != 0;
+  } else {
+    return *place;
+  }
+}
+
 // Pairs of types whose conversions give the same bits have one form, and so share their code.
 template <class From, class To>
 struct conversion_form {
-  static constexpr bool wraps = integer<From> && type_of<To>.wraps();
+  static constexpr bool wraps = type_of<From>.wraps() && type_of<To>.wraps();
   using from = std::conditional_t<wraps && (sizeof(From) >= sizeof(To) || !std::is_signed_v<From>),
                                   bits_of<From>, From>;
-  using to = std::conditional_t<wraps, bits_of<To>, To>;
+  using to = std::conditional_t<integer<From> && type_of<To>.wraps(), bits_of<To>, To>;
 };
 
 // Calls visit<T>() for the listed type.

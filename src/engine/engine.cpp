@@ -3,8 +3,10 @@
 #include "engine/engine.hpp"
 
 #include "engine/arithmetic.hpp"
+#include "engine/byte_order.hpp"
 #include "upsweep/algorithm/axes.hpp"
 #include "upsweep/algorithm/segments.hpp"
+#include "upsweep/backend/cpu/backend.hpp"
 #include "upsweep/core/piece.hpp"
 #include "upsweep/core/positions.hpp"
 
@@ -25,6 +27,10 @@ void check_options(const job& call, const job_options& options) {
     refuse(name, "it takes no init or accumulator");
   if (options.scanner != nullptr && options.segments)
     refuse(name, "a scanner continues one line, and takes no segments");
+  if (options.scanner != nullptr && options.axes)
+    refuse(name, "a scanner continues one line, and takes no set of axes");
+  if (options.swaps_input && (call.where.on != &cpu_driver || options.with_total))
+    refuse(name, "in is byte-swapped, which only cpu takes, and not for offsets");
 }
 
 class unchecked_job {
@@ -90,6 +96,7 @@ class unchecked_job {
   void run_lines() {
     if (call_.is_search()) check_search();
     if (options_.segments) return run_segments(*options_.segments);
+    if (options_.axes) return reduce_axes(*options_.axes);
     if (!options_.lines) return reduce_whole();
     const along lines = *options_.lines;
     // One line is quicker to check.
@@ -141,10 +148,55 @@ class unchecked_job {
     }
     check_apart(name_, call_.in, in_array_, call_.out, out_array_);
     if (in_array_.rank <= 1) return submit(true);
-    const bool commutes = !call_.is_search() && !call_.ordered;
-    const layout array = merged(commutes ? in_memory_order(in_array_) : in_array_);
-    array.rank > 1 ? call_.in.flatten(array) : rebase(call_.in, 0, array.axes[0]);
+    layout line;
+    take_as_one_line(in_array_, line);
     submit(true);
+  }
+
+  // The input refers to `line` if the axes do not merge.
+  void take_as_one_line(const layout& axes, layout& line) {
+    const bool commutes = !call_.is_search() && !call_.ordered;
+    line = merged(commutes ? in_memory_order(axes) : axes);
+    line.rank > 1 ? call_.in.flatten(line) : rebase(call_.in, 0, line.axes[0]);
+  }
+
+  [[gnu::noinline]] void reduce_axes(std::uint32_t axes) {
+    if (axes >> in_array_.rank != 0)
+      refuse(name_, "axis has a bit for an axis past in's, which has rank ", in_array_.rank);
+    layout kept;
+    layout reduced;
+    for (int k = 0; k < in_array_.rank; ++k) {
+      // Empty lines have no memory to step through.
+      const dimension axis{in_array_.axes[k].extent,
+                           in_array_.count() > 0 ? in_array_.axes[k].stride : 0};
+      ((axes >> k & 1U) != 0 ? reduced : kept).append(axis);
+    }
+    if (kept.rank == 0) return reduce_whole();
+    if (!same_shape(out_array_, kept)) {
+      refuse(name_, "in has shape ", shape_text(in_array_), " and out has shape ",
+             shape_text(out_array_), "; along those axes, out must have shape ", shape_text(kept));
+    }
+    check_memory(name_, call_.in, in_array_, call_.out, out_array_);
+    if (kept.count() == 0) return;
+
+    line_offsets first;
+    const line_batch batch = batch_of(kept, out_array_, first);
+    call_.in.origin += first.in;
+    rebase(call_.out, first.out, {1, 1});
+    layout line;
+    take_as_one_line(reduced, line);
+    // Only `cpu` takes a batch of lines that do not merge.
+    if (kept.count() > 1 && (line.rank == 1 || &on_ == &cpu_driver)) {
+      call_.batch = &batch;
+      return submit(true);
+    }
+    const job whole = call_;
+    for (std::int64_t k = 0; k < kept.count(); ++k) {
+      call_.in.origin = whole.in.origin + batch.offsets_of(k).in;
+      call_.out.origin = whole.out.origin + batch.offsets_of(k).out;
+      start_carry(call_, checked_init(call_, options_));
+      submit(true);
+    }
   }
 
   [[gnu::noinline]] void run_segments(marked_by kind) {
@@ -185,6 +237,7 @@ class unchecked_job {
     check_reach("in", call_.in);
     check_reach("out", call_.out);
     if (!has_results) return;
+    if (options_.swaps_input) read_swapped(call_.in);
     // The one offset of no counts is the same value.
     if (call_.kind == job_kind::reduce && call_.in.size == 0 && call_.batch == nullptr &&
         call_.segments == nullptr)

@@ -19,7 +19,7 @@ struct line_in_pieces {
 // What the engine turns into a job's lines, segments and carry.
 struct job_options {
   const char* name;
-  std::optional<along> lines;  // else segments, or one result from all elements
+  std::optional<along> lines;  // else segments, axes, or one result from all elements
   bool with_total;
   bool waits;
   const void* init;  // on the host, or null
@@ -27,6 +27,8 @@ struct job_options {
   element_type init_type{};
   std::optional<marked_by> segments{};
   const operand* marks = nullptr;
+  std::optional<std::uint32_t> axes{};  // a bit for each that a reduction removes
+  bool swaps_input = false;             // its bytes are in the other order
 };
 
 // Each operand is its array's first element, with a `shape` as `settle_axes` leaves it. With no

@@ -29,13 +29,16 @@ inline void copy_strided(const void* from, std::int64_t from_stride, void* to,
   copy(width, count);
 }
 
-// In both, `offset` counts from the operand's first element.
+// In all of these, `offset` counts from the operand's first element.
+inline void read_by_callback(const operand& in, std::int64_t offset, std::int64_t stride,
+                             std::int64_t count, void* packed) {
+  const callers_mode mode(in.mode);
+  in.move(in.memory, in.origin + offset, stride, count, packed);
+}
+
 inline void read_host(const operand& in, std::int64_t offset, std::int64_t stride,
                       std::int64_t count, void* packed) {
-  if (in.move != nullptr) {
-    const callers_mode mode(in.mode);
-    return in.move(in.memory, in.origin + offset, stride, count, packed);
-  }
+  if (in.move != nullptr) return read_by_callback(in, offset, stride, count, packed);
   const auto read_row = [&](std::int64_t place, std::int64_t step, std::int64_t length) {
     copy_strided(in.address(place), step, packed, 1, length, in.type.width);
     packed = static_cast<std::byte*>(packed) + length * in.type.width;

@@ -13,6 +13,7 @@ usage() {
 usage: tests/python/run.sh [--torch] [PYTEST ARGS]  run the tests; without --torch, skip PyTorch's
        tests/python/run.sh lint                     ruff and mypy
        tests/python/run.sh bench [GROUP...]         measure beside NumPy and PyTorch
+       tests/python/run.sh grid [PATTERN]           measure everyday calls beside NumPy
        tests/python/run.sh configure                only add the extension to the build directory
 TEXT
 }
@@ -70,6 +71,10 @@ case ${1:-} in
     build_package
     use_torch
     "$python" bench/python.py "${@:2}"
+    ;;
+  grid)
+    build_package
+    "$python" bench/grid/everyday.py "${@:2}"
     ;;
   *)
     build_package

@@ -62,13 +62,15 @@ UPSWEEP_INLINE operand operand_from(const char* name, const char* argument,
 }
 
 std::optional<along> axis_of(const char* name, const upsweep_call& given) {
-  if (given.lines < UPSWEEP_ALONG_LAST || given.lines > UPSWEEP_BY_KEYS)
+  if (given.lines < UPSWEEP_ALONG_LAST || given.lines > UPSWEEP_ALONG_AXES)
     refuse(name, "lines is ", static_cast<int>(given.lines), ", which names no kind of lines");
   if (given.lines <= UPSWEEP_ALONG_AXIS)
     return along{given.lines == UPSWEEP_ALONG_AXIS ? given.axis : -1, given.reverse != 0};
   if (given.reverse != 0) refuse(name, "reverse is only for lines along an axis");
   if (given.lines == UPSWEEP_WHOLE && given.algorithm <= UPSWEEP_OFFSETS)
     refuse(name, "UPSWEEP_WHOLE is not for scans; pass the array as one dimension");
+  if (given.lines == UPSWEEP_ALONG_AXES && given.algorithm != UPSWEEP_REDUCE)
+    refuse(name, "UPSWEEP_ALONG_AXES is only for UPSWEEP_REDUCE");
   return std::nullopt;
 }
 
@@ -126,7 +128,12 @@ void translate_and_run(const upsweep_call& given) {
                       .scanner = given.scanner};
   if (given.init != nullptr && kind != job_kind::search)
     options.init_type = type_named(name, "init", given.init_type);
-  if (given.lines < UPSWEEP_BY_OFFSETS) return check_and_run(call, options);
+  options.swaps_input = given.in.byte_swapped != 0;
+  const bool has_marks = UPSWEEP_BY_OFFSETS <= given.lines && given.lines <= UPSWEEP_BY_KEYS;
+  if (given.out.byte_swapped != 0 || (has_marks && given.marks.byte_swapped != 0))
+    refuse(name, "only in may be byte-swapped");
+  if (given.lines == UPSWEEP_ALONG_AXES) options.axes = static_cast<std::uint32_t>(given.axis);
+  if (!has_marks) return check_and_run(call, options);
   const operand marks = operand_from(name, "marks", given.marks, marks_axes);
   options.segments = static_cast<marked_by>(given.lines - UPSWEEP_BY_OFFSETS);
   options.marks = &marks;

@@ -18,6 +18,7 @@ Base.@kwdef struct CArray
     strides::Ptr{Int64} = C_NULL
     offset::Int64 = 0
     in_buffer::Int32 = 0
+    byte_swapped::Int32 = 0
 end
 
 Base.@kwdef struct CCall

@@ -48,6 +48,7 @@ constexpr const element& element_of(upsweep_type type) {
 static_assert(std::ranges::all_of(elements,
                                   [](const element& e) { return &element_of(e.type) == &e; }));
 
+// In either byte order.
 inline upsweep_type type_of(const PyArray_Descr* dtype) {
   static constexpr auto by_number = [] {
     std::array<upsweep_type, NPY_NOTYPE + 1> types{};
@@ -60,8 +61,7 @@ inline upsweep_type type_of(const PyArray_Descr* dtype) {
     return types;
   }();
   const auto number = static_cast<std::size_t>(dtype->type_num);
-  return number < NPY_NOTYPE && PyArray_ISNBO(dtype->byteorder) ? by_number[number]
-                                                                : UPSWEEP_NO_TYPE;
+  return number < NPY_NOTYPE ? by_number[number] : UPSWEEP_NO_TYPE;
 }
 
 inline upsweep_type type_of(nb::dlpack::dtype dtype) {
@@ -93,6 +93,7 @@ inline bool describe(PyArrayObject* array, axes& storage, upsweep_array& describ
   // NumPy calls an empty array aligned wherever it starts.
   described.data = empty ? nullptr : PyArray_DATA(array);
   described.type = type;
+  described.byte_swapped = PyArray_ISNOTSWAPPED(array) ? 0 : 1;
   described.rank = rank;
   described.shape = storage.shape.data();
   described.strides = storage.strides.data();

@@ -57,6 +57,7 @@ void define_enumerations(const nb::module_& module) {
   nb::enum_<upsweep_lines>(module, "Lines")
       .value("along_last", UPSWEEP_ALONG_LAST)
       .value("along_axis", UPSWEEP_ALONG_AXIS)
+      .value("along_axes", UPSWEEP_ALONG_AXES)
       .value("whole", UPSWEEP_WHOLE)
       .value("by_offsets", UPSWEEP_BY_OFFSETS)
       .value("by_flags", UPSWEEP_BY_FLAGS)

@@ -97,7 +97,7 @@ class attempt {
   // A new reference, or null.
   PyObject* result() {
     const bool done = read_options() && read_input() && read_axis() && choose_types() &&
-                      read_initial() && prepare_output() && has_plain_bools() && run(call_);
+                      read_initial() && prepare_output() && run();
     if (!done) return nullptr;
     if (output_.is_valid()) return output_.release().ptr();
     const nb::object dtype = nb::steal(reinterpret_cast<PyObject*>(result_dtype()));
@@ -165,8 +165,9 @@ class attempt {
     if (!input_.is_valid()) return false;
     const bool flattens = call_.algorithm < UPSWEEP_OFFSETS && given_.axis == nullptr;
     if (flattens && PyArray_NDIM(as_array(input_)) > 1) {
-      if (!PyArray_IS_C_CONTIGUOUS(as_array(input_))) return false;
-      input_ = nb::steal(PyArray_Ravel(as_array(input_), NPY_CORDER));
+      npy_intp all = PyArray_SIZE(as_array(input_));
+      PyArray_Dims one_axis{&all, 1};
+      input_ = nb::steal(PyArray_Newshape(as_array(input_), &one_axis, NPY_CORDER));
     }
     if (!input_.is_valid() || !describe(as_array(input_), input_axes_, call_.in)) return false;
     const bool empty = call_.in.data == nullptr;
@@ -175,14 +176,27 @@ class attempt {
   }
 
   bool read_axis() {
-    const std::int32_t rank = call_.in.rank;
     if (given_.axis == nullptr) {
       if (reduces()) call_.lines = UPSWEEP_WHOLE;
       return true;
     }
-    if (!read_integer(given_.axis, -rank, rank - 1, call_.axis)) return false;
-    if (call_.axis < 0) call_.axis += rank;
-    call_.lines = UPSWEEP_ALONG_AXIS;
+    if (call_.algorithm != UPSWEEP_REDUCE || !PyTuple_CheckExact(given_.axis)) {
+      call_.lines = UPSWEEP_ALONG_AXIS;
+      return read_one_axis(given_.axis, call_.axis);
+    }
+    call_.lines = UPSWEEP_ALONG_AXES;
+    for (Py_ssize_t k = 0; k < PyTuple_GET_SIZE(given_.axis); ++k) {
+      std::int32_t axis = 0;
+      if (!read_one_axis(PyTuple_GET_ITEM(given_.axis, k), axis) || is_reduced(axis)) return false;
+      call_.axis |= 1 << axis;
+    }
+    return true;
+  }
+
+  bool read_one_axis(PyObject* value, std::int32_t& axis) const {
+    const std::int32_t rank = call_.in.rank;
+    if (!read_integer(value, -rank, rank - 1, axis)) return false;
+    if (axis < 0) axis += rank;
     return true;
   }
 
@@ -199,7 +213,7 @@ class attempt {
     if (given_.dtype != nullptr) {
       PyArray_Descr* dtype = nullptr;
       if (PyArray_DescrConverter(given_.dtype, &dtype) == NPY_FAIL) return false;
-      result_type_ = type_of(dtype);
+      result_type_ = PyArray_ISNBO(dtype->byteorder) ? type_of(dtype) : UPSWEEP_NO_TYPE;
       Py_DECREF(dtype);
       if (result_type_ == UPSWEEP_NO_TYPE || (compares() && result_type_ != call_.in.type)) {
         return false;
@@ -226,6 +240,7 @@ class attempt {
   }
 
   bool is_reduced(std::int32_t axis) const {
+    if (call_.lines == UPSWEEP_ALONG_AXES) return (call_.axis >> axis & 1) != 0;
     return reduces() && (call_.lines == UPSWEEP_WHOLE || axis == call_.axis);
   }
 
@@ -268,25 +283,10 @@ class attempt {
     call_.out.rank = static_cast<std::int32_t>(kept);
   }
 
-  // NumPy takes any byte but 0 as true, and the kernels only 1.
-  bool has_plain_bools() const {
-    if (call_.in.type != UPSWEEP_BOOL) return true;
-    std::uint8_t greatest = 0;
-    upsweep_call bytes = UPSWEEP_CALL_INIT;
-    bytes.algorithm = UPSWEEP_REDUCE;
-    bytes.op = UPSWEEP_MAXIMUM;
-    bytes.lines = UPSWEEP_WHOLE;
-    bytes.threads = call_.threads;
-    bytes.in = call_.in;
-    bytes.in.type = bytes.out.type = UPSWEEP_UINT8;
-    bytes.out.data = &greatest;
-    return run(bytes) && greatest <= 1;
-  }
-
   // Only a refusal is sure to have written nothing, so no other failure may be tried again.
-  bool run(const upsweep_call& call) const {
+  bool run() const {
     const bool is_short = PyArray_SIZE(as_array(input_)) < elements_worth_unlocking;
-    const upsweep_status status = is_short ? upsweep_run(&call) : run_unlocked(call);
+    const upsweep_status status = is_short ? upsweep_run(&call_) : run_unlocked(call_);
     if (status == UPSWEEP_INVALID_ARGUMENT) return false;
     raise_unless_ok(status);
     return true;

@@ -24,10 +24,15 @@ class Job:
     threads: int
     backend: str | None
     axis: int = 0
+    """With `Lines.along_axes`, a bit for each."""
     reverse: bool = False
     marks: tuple[Library, Array] | None = None
     initial: SupportsFloat | None = None
     _accumulator: str = field(init=False, default="none")
+
+    @property
+    def is_on_cpu(self) -> bool:
+        return self.backend in (None, "cpu") and not self.library.on_gpu
 
     def run(self, shape: Shape, dtype: object, out: Array | None) -> Array:
         """`shape` is the result's as the caller sees it; it has the same elements in row-major."""
@@ -36,6 +41,8 @@ class Job:
         if target is not None and tuple(target.shape) != shape:
             raise ValueError(f"out has shape {tuple(target.shape)}, and the result {shape}")
         result_type = self._settle_types(dtype, target)
+        if not self.is_on_cpu or self.algorithm is Algorithm.offsets:
+            self.source = library.normalise(self.source)
         self._limit_rank()
         written = self._written_shape()
 
@@ -90,6 +97,8 @@ class Job:
             return (shape[0] + 1,)
         if self.algorithm in (Algorithm.inclusive_scan, Algorithm.exclusive_scan):
             return shape
+        if self.lines is Lines.along_axes:
+            return tuple(n for k, n in enumerate(shape) if not self.axis >> k & 1)
         return () if self.lines is Lines.whole else shape[: self.axis] + shape[self.axis + 1 :]
 
     def _fill(self, target: Array, written: Shape) -> bool:

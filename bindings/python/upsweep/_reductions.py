@@ -8,7 +8,7 @@ from upsweep import _dtypes
 from upsweep._axes import reduced_axes
 from upsweep._job import Job
 from upsweep._libraries import Array, Shape, adopt
-from upsweep._native import Algorithm, Lines, Op
+from upsweep._native import MAX_RANK, Algorithm, Lines, Op
 from upsweep._publish import publish
 from upsweep._signatures import Axes, BackendName, Extreme, Input, Search, Total
 
@@ -34,7 +34,11 @@ def _aim(job: Job, axis: Axes, keepdims: bool, name: str) -> Shape:
         job.lines = Lines.whole
     elif len(reduced) == 1:
         job.axis = reduced[0]
+    elif job.is_on_cpu and len(shape) <= MAX_RANK:
+        job.lines = Lines.along_axes
+        job.axis = sum(1 << k for k in reduced)
     else:
+        # A device would take each line in a launch of its own, which costs more than a copy.
         permuted = job.library.permute(job.source, kept + reduced)
         job.source = job.library.reshape(permuted, (*kept_shape, length))
         job.axis = len(kept)

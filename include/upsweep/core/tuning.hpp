@@ -22,6 +22,12 @@ inline constexpr int yields_before_sleep = 1000;
 inline constexpr std::int64_t groups_per_thread = 4;
 // With this many shares of the work for each, threads finish together.
 inline constexpr std::int64_t shares_per_thread = 8;
+// Each starts on a range of tiles of its own, up to this many.
+inline constexpr int most_tile_ranges = 16;
+// Where a scan is split once, totalling costs about 0.4 of scanning, so each share is this much of
+// the one before, and more threads than these would add little.
+inline constexpr double next_share = 0.6;
+inline constexpr int most_split_threads = 3;
 // A worker holds dozens of states on a stack whose size is the pool's to choose, and overflowing it
 // can skip the guard page and corrupt results. Larger ones stay on the calling thread.
 inline constexpr std::int64_t widest_threaded_state = 8 << 10;
@@ -35,6 +41,8 @@ inline constexpr std::size_t generic_tile_bytes = 64 << 10;
 inline constexpr std::int64_t widened_tile_bytes = 256 << 10;
 // Long enough for streams to get going, short enough to share evenly.
 inline constexpr std::int64_t reduced_tile_bytes = 256 << 10;
+// A search reads its best tile twice.
+inline constexpr std::int64_t searched_tile_bytes = 64 << 10;
 // In the order a tile is one block: of 32^3 elements or rows up to this width, else of 32^2.
 inline constexpr std::int64_t widest_in_long_tile = 16;
 // Tiles' totals are folded in rounds, which bounds their memory.
@@ -51,6 +59,13 @@ inline constexpr std::int64_t chunk_size = 1024;
 // Past the cache, reading and writing take turns this often, so that both stay in flight.
 inline constexpr std::int64_t turn_bytes = 1024;
 
+// Reading as four streams costs more than it gains on less than this.
+inline constexpr std::int64_t least_streamed_read = 4 << 10;
+// A reduction first looks this far for a NaN, or for a `bool` that decides it.
+inline constexpr std::int64_t first_look_bytes = 4 << 10;
+// Of a transposed array that is read in row-major order, so much is turned round at a time.
+inline constexpr std::int64_t most_band_bytes = 1 << 20;
+
 // ---- Prefetching, in bytes ahead. A faster loop needs a longer lead, and so do fewer streams ----
 
 inline constexpr std::int64_t turn_lead = 3072;          // one stream, taking turns with writes
@@ -60,15 +75,20 @@ inline constexpr std::int64_t ordered_tile_lead = 6144;  // its reads come in bu
 inline constexpr std::int64_t scratch_lead = 512;        // only from the second level to the first
 inline constexpr std::int64_t store_lead = 2048;         // an ordinary store must fetch its line
 inline constexpr std::int64_t generic_lead = 1024;       // users' operators are slow
-inline constexpr std::int64_t generic_lead_rows = 4;
 
 // ---- Short lines ----
 
 // Up to here, the way into the kernels would cost more than it saves.
 inline constexpr std::int64_t longest_inline_line = 32;
 inline constexpr std::int64_t longest_inline_ordered_line = 127;
-// A call for each line would cost more than gathering lines this short into lanes.
-inline constexpr std::int64_t longest_gathered_line = 32;
+// A call for each line would cost more than giving lines this short a lane each. A vector's worth
+// of them must fit a chunk.
+inline constexpr std::int64_t longest_short_line = 128;
+// Up to this size, contiguous lines are reduced in one loop, so many between calls.
+inline constexpr std::int64_t longest_listed_bytes = 16 << 10;
+inline constexpr std::int64_t rows_listed_at_once = 64;
+// A search reads such a line twice, so below this many vectors a lane for each is quicker.
+inline constexpr std::int64_t least_searched_vectors = 5;
 
 // ---- Many lines ----
 
@@ -76,11 +96,13 @@ inline constexpr std::int64_t longest_gathered_line = 32;
 inline constexpr std::int64_t widest_scanned_row = 16 << 10;
 inline constexpr std::int64_t widest_reduced_row = 48 << 10;
 // Threads share a panel's rows sooner than take fewer bytes of each.
-inline constexpr std::int64_t narrowest_panel_row = 256;
+inline constexpr std::int64_t narrowest_panel_row = 2 << 10;
 // Below this, the cache lines at a row's two ends cost what streaming the rest gains.
 inline constexpr std::int64_t narrowest_streamed_row = 2 << 10;
-// Where a panel's rows are gathered, all that they touch should stay in the first-level cache.
-inline constexpr std::int64_t gathered_panel_lines = 128;
+// A run of rows this narrow stays in the first-level cache, so each vector goes all the way down.
+inline constexpr std::int64_t widest_row_in_strips = 256;
+// Panels whose carries fit this much of the stack need no worker.
+inline constexpr std::int64_t whole_panel_carry_bytes = 16 << 10;
 // A core reads several streams of memory faster than one.
 inline constexpr std::int64_t rows_at_once = 4;
 // After this many rows for each lane, a new extreme is rare enough to check for before storing.
@@ -88,13 +110,10 @@ inline constexpr std::int64_t settled_search_rows = 16;
 // A bundle's rows, split into lines, should stay in the first-level cache.
 inline constexpr std::int64_t bundle_row_bytes = 2 * cache_line;
 inline constexpr std::int64_t most_bundle_lines = 32;
-// Up to this many lines with gaps between their rows are quicker to move one at a time.
-inline constexpr std::int64_t most_lines_moved_singly = 4;
-// Under a user's operator, a bundle's carries live on the stack.
-inline constexpr std::size_t generic_bundle_bytes = 512;
-inline constexpr std::size_t most_generic_bundle_lines = 64;
-// Down this few rows, a line at a time still finds its neighbours in cache; so many make a group.
-inline constexpr std::int64_t most_rows_taken_singly = 4;
+// Under a user's operator, a group's running totals should stay in the first-level cache.
+inline constexpr std::int64_t generic_row_bytes = 8 << 10;
+// So few short lines are taken one at a time even where they lie across; so many make a group.
+inline constexpr std::int64_t most_lines_taken_singly = 4;
 inline constexpr std::int64_t short_lines_per_group = 256;
 
 // ---- Segments ----

@@ -1,5 +1,6 @@
 // Kernels for operators whose grouping cannot show, or has been waived.
 
+#include "cpu/simd/line_totals-inl.hpp"
 #include "cpu/simd/ordered_sum-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -12,6 +13,10 @@ class any_grouping {
   static constexpr std::int64_t n = ops::count;
   static constexpr std::int64_t parts = 2;
   static constexpr std::int64_t part_size = tuning::scanned_tile_bytes / parts / width_of<T>;
+  // Vectors multiply 64 bits slowly, and a scan in them multiplies each element several times.
+  static constexpr bool is_quicker_singly = std::same_as<Op, multiplies> && sizeof(T) == 8;
+  static constexpr bool can_be_final =
+      real<T> ? extremum_operator<Op> : std::same_as<T, bool> && !std::same_as<Op, bit_xor>;
   using drain_type = tile_drain<ops, word_carry, parts, part_size>;
 
 #if HWY_TARGET != HWY_SCALAR
@@ -72,8 +77,29 @@ class any_grouping {
   static HWY_INLINE T scan_vectors(const T* in, T* out, std::int64_t count, T before) {
     vector base = ops::broadcast(before);
     vector totals = ops::broadcast(ops::neutral());
+    std::int64_t done = 0;
+    if constexpr (extremum_operator<Op>) {
+      // Most stretches hold no new extreme.
+      for (; done + 4 * n <= count; done += 4 * n) {
+        const auto at = [&](std::int64_t k) UPSWEEP_SIMD_LAMBDA {
+          return ops::load(in + done + k * n);
+        };
+        const vector best =
+            ops::apply(base, ops::apply(ops::apply(at(0), at(1)), ops::apply(at(2), at(3))));
+        const tag<bits_of<T>> bits;
+        if (hn::AllTrue(bits, hn::Eq(hn::BitCast(bits, best), hn::BitCast(bits, base)))) {
 #pragma GCC unroll 4
-    for (std::int64_t done = 0; done < count; done += n) {
+          for (std::int64_t k = 0; k < 4; ++k) ops::store(base, out + done + k * n);
+          continue;
+        }
+#pragma GCC unroll 4
+        for (std::int64_t k = 0; k < 4; ++k)
+          ops::store(scan_next(at(k), base, totals), out + done + k * n);
+        base = ops::spread_total(best);
+      }
+    }
+#pragma GCC unroll 4
+    for (; done < count; done += n) {
       const std::int64_t i = Backwards ? count - n - done : done;
       const vector scanned = scan_next(in_scan_order<Backwards>(ops::load(in + i)), base, totals);
       ops::store(in_scan_order<Backwards>(scanned), out + i);
@@ -85,7 +111,7 @@ class any_grouping {
   static HWY_INLINE T scan_vectors(const T* in, T* out, std::int64_t count, T before) {
     for (std::int64_t done = 0; done < count; ++done) {
       const std::int64_t i = Backwards ? count - 1 - done : done;
-      out[i] = before = ops::combine(before, in[i]);
+      out[i] = before = ops::combine(before, element_at(in + i));
     }
     return before;
   }
@@ -107,9 +133,17 @@ class any_grouping {
     const T* in = static_cast<const T*>(from);
     T* out = static_cast<T*>(to);
     T total = start(before);
-    std::int64_t i = count & -n;
+    std::int64_t i = is_quicker_singly ? 0 : count & -n;
     if (i > 0) total = scan_vectors(in, out, i, total);
-    for (; i < count; ++i) out[i] = total = ops::combine(total, in[i]);
+    // Pairs halve the chain of multiplications.
+    for (; is_quicker_singly && i + 2 <= count; i += 2) {
+      const T first = in[i];
+      const T pair = ops::combine(first, in[i + 1]);
+      out[i] = ops::combine(total, first);
+      asm("" : "+r"(i) : "g"(pair));
+      out[i + 1] = total = ops::combine(total, pair);
+    }
+    for (; i < count; ++i) out[i] = total = ops::combine(total, element_at(in + i));
     before.advance(0, to_word(total), count, combine);
   }
 
@@ -120,50 +154,19 @@ class any_grouping {
     before.append(to_word(sum.prefix(ops::combine)), count, combine);
   }
 
-  // Cheaper than making keys. Whatever the signs, the least and the greatest value, and a NaN if
-  // there is one, are among the bit patterns that are greatest signed, and least or greatest
-  // unsigned.
-  static void reduce_by_ends(const void* from, std::int64_t count, word_carry& before) {
-    const tag<std::int32_t> d;
-    const tag<std::uint32_t> du;
-    const auto* in = static_cast<const std::int32_t*>(from);
-    std::int64_t done = 0;
-    if (count * width_of<T> >= 4 * cache_line) {
-      auto top = hn::LoadU(d, in);
-      auto low = hn::BitCast(du, top);
-      auto high = low;
-      done = read_as_streams(in, count, [&](auto... at) UPSWEEP_SIMD_LAMBDA {
-        ((top = hn::Max(top, hn::LoadU(d, at))), ...);
-        ((low = hn::Min(low, hn::BitCast(du, hn::LoadU(d, at)))), ...);
-        ((high = hn::Max(high, hn::BitCast(du, hn::LoadU(d, at)))), ...);
-      });
-      const vector ends = ops::apply(
-          ops::encode(top),
-          ops::apply(ops::encode(hn::BitCast(d, low)), ops::encode(hn::BitCast(d, high))));
-      std::array<T, static_cast<std::size_t>(n)> folded;
-      ops::store(ends, folded.data());
-      before.advance(0, to_word(scan_vectors(folded.data(), folded.data(), n, start(before))), done,
-                     combine);
-    }
-    reduce(in + done, count - done, before);
+  static bool is_final(std::uint64_t word) {
+    return real<T> ? is_nan(from_word<T>(word)) : from_word<T>(word) != ops::neutral();
   }
 
   static void reduce(const void* from, std::int64_t count, word_carry& before) {
     const T* in = static_cast<const T*>(from);
     T total = start(before);
-    std::int64_t i = 0;
-    if (count >= n) {
-      vector all = ops::broadcast(ops::neutral());
-      i = read_as_streams(in, count, [&](auto a, auto b, auto c, auto d) UPSWEEP_SIMD_LAMBDA {
-        all = ops::apply(all, ops::apply(ops::apply(ops::load(a), ops::load(b)),
-                                         ops::apply(ops::load(c), ops::load(d))));
-      });
-      for (; i + n <= count; i += n) all = ops::apply(all, ops::load(in + i));
-      std::array<T, static_cast<std::size_t>(n)> folded;
-      ops::store(all, folded.data());
-      total = scan_vectors(folded.data(), folded.data(), n, total);
+    std::int64_t most = can_be_final ? tuning::first_look_bytes / width_of<T> : count;
+    for (std::int64_t left = count; left > 0 && !(can_be_final && is_final(to_word(total)));) {
+      const std::int64_t length = left < 2 * most ? left : std::exchange(most, 8 * most);
+      total = ops::combine(total, line_totals<T, Op>::of_any_line(in, length));
+      in += length, left -= length;
     }
-    for (; i < count; ++i) total = ops::combine(total, in[i]);
     before.advance(0, to_word(total), count, combine);
   }
 
@@ -209,11 +212,12 @@ class any_grouping {
     kernel_set<word_carry> all{parts * part_size, inclusive_scan, reduce, write_prefix, combine};
     if constexpr (real<T> && std::same_as<Op, plus>) {
       all.reduce = reduce_adjacent;
-    } else if constexpr (std::same_as<T, float> && n > 1) {
-      all.reduce = reduce_by_ends;
+    } else if constexpr (can_be_final) {
+      all.is_final = is_final;
+      all.final_word = real<T> ? highest<bits_of<T>> : std::same_as<Op, bit_or> ? 1 : 0;
     }
     // Each costs build time on every instruction set, so rarer kinds read tiles twice instead.
-    if constexpr (HWY_TARGET != HWY_SCALAR) {
+    if constexpr (HWY_TARGET != HWY_SCALAR && !is_quicker_singly && !std::same_as<T, bool>) {
       all.parts = parts;
       all.fill = fill<false>;
       all.drain = drain_type::drain_all;

@@ -79,6 +79,10 @@ struct kernel_set {
   // For widening sums of integers: straight to memory, past the cache.
   void (*streamed_scan)(const void* in, void* out, std::int64_t count, bool exclusive,
                         Carry& before) = nullptr;
+
+  // Where some results are final, as a NaN is for a maximum, a reduction can stop at the first.
+  bool (*is_final)(std::uint64_t word) = nullptr;
+  std::uint64_t final_word = 0;
 };
 
 // Each is a kernel_set, by type and then by operator.
@@ -94,10 +98,12 @@ struct any_grouping_table {
       find;
 };
 
+// For sums, by input and then by accumulator. Null where the input cannot widen in registers.
+template <class Entry>
+using by_widening = std::array<std::array<Entry, listed_numbers::size>, listed_elements::size>;
+
 struct widening_table {
-  // By input, sums in 4 and in 8 bytes that widen it in registers: of integers, in word_carry, and
-  // of 16-bit floats, in the order. Null where there are none.
-  std::array<std::array<const void*, 2>, listed_elements::size> sums;
+  by_widening<const void*> sums;  // of integers, in word_carry; of floating point, in the order
   // From and to. Null where vectors would gain little.
   std::array<std::array<converter, listed_elements::size>, listed_elements::size> converters;
 };

@@ -87,14 +87,47 @@ HWY_INLINE std::int64_t read_as_streams(const T* in, std::int64_t count, const T
   return 4 * quarter;
 }
 
-// Floating-point minimum and maximum run on integer keys that sort as the values do, with NaN at
-// the winning end. That is exact for signed zeros, and where subnormals are flushed.
+// The next vector of numbers, as `Lane`s. Any byte but 0 is a true `bool`, as it is to NumPy.
+template <class Lane, class In>
+HWY_INLINE hn::Vec<tag<Lane>> load_as(const In* from) {
+  const tag<Lane> d;
+  if constexpr (std::same_as<In, Lane>) {
+    return hn::LoadU(d, from);
+  } else if constexpr (HWY_TARGET == HWY_SCALAR) {
+    return hn::Set(d, convert<Lane>(element_at(from)));
+  } else if constexpr (half_real<In>) {
+    return widen_halves<In>(hn::LoadU(hn::Rebind<std::uint16_t, tag<Lane>>(),
+                                      reinterpret_cast<const std::uint16_t*>(from)));
+  } else {
+    using given = std::conditional_t<std::same_as<In, bool>, std::uint8_t, In>;
+    const hn::Rebind<given, tag<Lane>> narrow;
+    auto v = hn::LoadU(narrow, reinterpret_cast<const given*>(from));
+    if constexpr (std::same_as<In, bool>) v = hn::Min(v, hn::Set(narrow, 1));
+    if constexpr (sizeof(In) == sizeof(Lane)) {
+      return v;
+    } else if constexpr (real<In>) {
+      return hn::PromoteTo(d, v);
+    } else {
+      using half_way = std::conditional_t<std::is_signed_v<In>, std::int32_t, std::uint32_t>;
+      using whole_way = std::conditional_t<std::is_signed_v<In>, std::make_signed_t<Lane>, Lane>;
+      if constexpr (sizeof(In) < 4 && sizeof(Lane) == 8) {
+        const auto wider = hn::PromoteTo(hn::Rebind<half_way, tag<Lane>>(), v);
+        return hn::BitCast(d, hn::PromoteTo(tag<whole_way>(), wider));
+      } else {
+        return hn::BitCast(d, hn::PromoteTo(tag<whole_way>(), v));
+      }
+    }
+  }
+}
+
+// A floating-point maximum runs as the minimum of negated values, which is cheaper to get right.
 template <class T, class Op>
 struct lanes {
   using value = T;
-  static constexpr bool keyed = real<T> && extremum_operator<Op>;
-  using lane = std::conditional_t<keyed, std::make_signed_t<bits_of<T>>,
-                                  std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>>;
+  static constexpr bool negated = real<T> && std::same_as<Op, maximum>;
+  // Whether its grouping shows.
+  static constexpr bool ordered = real<T> && !extremum_operator<Op>;
+  using lane = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
   using tag_type = tag<lane>;
   using vector = hn::Vec<tag_type>;
   static constexpr std::int64_t count = lane_count<lane>;
@@ -105,12 +138,18 @@ struct lanes {
     return identity<Op, T>();
   }
 
-  static T combine(T a, T b) { return Op{}(a, b); }
+  static HWY_INLINE T combine(T a, T b) {
+    if constexpr (real<T> && !ordered) return first_of(apply(broadcast(a), broadcast(b)));
+    return Op{}(a, b);
+  }
 
   static HWY_INLINE vector broadcast(T x) { return encode(hn::Set(tag_type(), bit_cast<lane>(x))); }
 
-  static HWY_INLINE vector load(const T* from) {
-    return encode(hn::LoadU(tag_type(), reinterpret_cast<const lane*>(from)));
+  static HWY_INLINE T first_of(vector v) { return bit_cast<T>(hn::GetLane(decode(v))); }
+
+  template <class In>
+  static HWY_INLINE vector load(const In* from) {
+    return encode(load_as<lane>(from));
   }
 
   static HWY_INLINE void store(vector v, T* to) {
@@ -126,6 +165,12 @@ struct lanes {
       return hn::Add(a, b);
     } else if constexpr (std::same_as<Op, multiplies>) {
       return multiply(a, b);
+    } else if constexpr (real<T>) {
+      // For two zeros or with a NaN, x86 returns the second operand. The OR of both answers is
+      // then negative if either is, or a NaN.
+      const vector least = hn::Or(hn::Min(a, b), hn::Min(b, a));
+      if constexpr (HWY_ARCH_X86 && count > 1) return least;
+      return hn::Or(least, hn::VecFromMask(tag_type(), hn::Or(hn::IsNaN(a), hn::IsNaN(b))));
     } else if constexpr (std::same_as<Op, minimum>) {
       return hn::Min(a, b);
     } else if constexpr (std::same_as<Op, maximum>) {
@@ -140,28 +185,33 @@ struct lanes {
     }
   }
 
-  static HWY_INLINE vector decode(vector v) {
-    if constexpr (keyed) {
-      return hn::Xor(v, hn::And(hn::BroadcastSignBit(v), hn::Set(tag_type(), highest<lane>)));
+  static HWY_INLINE vector encode(vector v) {
+    if constexpr (negated) {
+      return hn::Neg(v);
     } else {
       return v;
     }
   }
 
-  static HWY_INLINE vector encode(vector v) {
-    if constexpr (keyed) {
-      const tag_type d;
-      const auto nan = hn::RebindMask(d, hn::IsNaN(hn::BitCast(tag<T>(), v)));
-      const lane winner = std::same_as<Op, maximum> ? highest<lane> : lowest<lane>;
-      return hn::IfThenElse(nan, hn::Set(d, winner), decode(v));
-    } else {
+  static HWY_INLINE vector decode(vector v) { return encode(v); }
+
+  // All lanes combined, in every lane. Operands change places.
+  template <int Bytes = static_cast<int>(count * sizeof(lane) / 2)>
+  static HWY_INLINE vector spread_total(vector v) {
+    if constexpr (Bytes < sizeof(lane)) {
       return v;
+#if HWY_TARGET != HWY_SCALAR
+    } else if constexpr (Bytes == 16) {
+      return spread_total<8>(apply(v, hn::ConcatLowerUpper(tag_type(), v, v)));
+    } else {
+      return spread_total<Bytes / 2>(apply(v, hn::CombineShiftRightBytes<Bytes>(tag_type(), v, v)));
+#endif
     }
   }
 
  private:
   static HWY_INLINE vector multiply(vector a, vector b) {
-    if constexpr (count == 1) {
+    if constexpr (count == 1 && !real<T>) {
       return hn::Set(tag_type(), multiplies{}(hn::GetLane(a), hn::GetLane(b)));
     } else if constexpr (sizeof(lane) == 1) {
       // Bytes multiply as the two halves of 16-bit lanes.
@@ -177,20 +227,37 @@ struct lanes {
   }
 };
 
-// The `Kernels::kernels` for a type and operator that need no exponents kept apart. Those that
-// give the same bits are shared.
+// The `Kernels::kernels` for a type and operator. Those that give the same bits are shared.
 template <template <class, class> class Kernels, class T, class Op>
 constexpr auto shared_kernels() -> decltype(&Kernels<std::uint8_t, plus>::kernels) {
-  if constexpr (!operator_applies<Op, T> || (real<T> && std::same_as<Op, multiplies>)) {
+  if constexpr (!operator_applies<Op, T>) {
     return nullptr;
   } else if constexpr (std::same_as<T, bool>) {
-    using twin = listed_operators::at<operator_on_bool(operator_index<Op>)>;
-    // Only an identity of zero is the same in a byte.
-    using lane = std::conditional_t<starts_from<twin, identity_kind::zero>, std::uint8_t, bool>;
-    return &Kernels<lane, twin>::kernels;
+    return &Kernels<bool, listed_operators::at<operator_on_bool(operator_index<Op>)>>::kernels;
   } else {
     return &Kernels<shared_accumulator<T, Op>, Op>::kernels;
   }
+}
+
+// Whether a sum in `T` has kernels that widen `In` in registers.
+template <class In, class T>
+concept sum_widens =
+    (integer<In> && one_of<T, std::uint32_t, std::uint64_t> && sizeof(In) < sizeof(T)) ||
+    (widens_in_vectors<In> && std::same_as<T, float>) ||
+    (HWY_TARGET != HWY_SCALAR && std::same_as<In, float> && std::same_as<T, double>);
+
+// make<In, T>() by input and then by accumulator, or null where a sum does not widen.
+template <class Entry, class Make>
+constexpr by_widening<Entry> table_by_widening(const Make& make) {
+  return listed_elements::table([&]<class In>() {
+    return listed_numbers::table([&]<class T>() -> Entry {
+      if constexpr (sum_widens<In, shared_accumulator<T, plus>>) {
+        return make.template operator()<In, shared_accumulator<T, plus>>();
+      } else {
+        return nullptr;
+      }
+    });
+  });
 }
 
 }  // namespace upsweep::detail::HWY_NAMESPACE

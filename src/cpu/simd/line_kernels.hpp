@@ -5,76 +5,136 @@
 
 namespace upsweep::detail {
 
-// Lines that are split apart lie this many elements from one another: room for a step of rows and
-// an exclusive scan's shift, and no multiple of a page.
-inline constexpr std::int64_t split_rows = 256;
-inline constexpr std::int64_t split_line_pitch = split_rows + 16;
-
-// For elements of one width.
-struct move_kernels {
-  void (*reverse)(const void* from, void* to, std::int64_t count);
-  // From packed rows to lines, and back.
-  void (*split)(const void* from, void* to, std::int64_t rows, std::int64_t lines);
-  void (*join)(const void* from, void* to, std::int64_t rows, std::int64_t lines);
+// In elements.
+struct block_strides {
+  std::int64_t row;
+  std::int64_t column;
 };
 
-// No vector is wider. A row must fill one, and a row's state has room for one more.
+// For elements of one width, between blocks that do not overlap.
+using block_copier = void (*)(const void* from, block_strides in, void* to, block_strides out,
+                              std::int64_t rows, std::int64_t columns);
+
+// No vector is wider.
 inline constexpr std::int64_t widest_vector_bytes = 32;
 
-// At least one row of neighbouring lines. Where the columns do not fill whole vectors, the last
-// vector overlaps the one before, and keeps its state in the next whole vector's place.
-struct row_block {
-  const void* in;
-  std::int64_t pitch;
-  std::int64_t rows;
-  std::int64_t columns;
+// The same for rows that are no wider than a vector. Pitches count elements.
+[[gnu::noinline]] inline void copy_small_rows(const void* from, std::int64_t from_pitch, void* to,
+                                              std::int64_t to_pitch, std::int64_t rows,
+                                              std::int64_t columns, std::int64_t width) {
+  const std::int64_t bytes = columns * width;
+  // Two moves of a constant size cover any length up to twice that.
+  const auto copy = [&](auto size) {
+    for (std::int64_t row = 0; row < rows; ++row) {
+      const std::byte* const in = static_cast<const std::byte*>(from) + row * from_pitch * width;
+      std::byte* const out = static_cast<std::byte*>(to) + row * to_pitch * width;
+      std::memcpy(out, in, size);
+      std::memcpy(out + bytes - size, in + bytes - size, size);
+    }
+  };
+  if (bytes >= 16) return copy(std::integral_constant<std::size_t, 16>());
+  if (bytes >= 8) return copy(std::integral_constant<std::size_t, 8>());
+  if (bytes >= 4) return copy(std::integral_constant<std::size_t, 4>());
+  if (bytes >= 2) return copy(std::integral_constant<std::size_t, 2>());
+  copy(std::integral_constant<std::size_t, 1>());
+}
+
+// How each line starts. Values are words, as in word_carry.
+struct line_start {
+  std::uint64_t start;         // init, or else neutral
+  std::uint64_t first_output;  // init, or else the identity
+  bool exclusive;
 };
 
-// A row of state for each level of the carry, neutral where the level is empty. Only
-// floating-point sums look past the first, and they always read this many.
-inline constexpr std::int64_t least_row_levels = 3;
+// Contiguous rows, `pitch` elements apart. `out` may be exactly `in`.
+struct row_block {
+  const void* in;
+  std::int64_t in_pitch;
+  void* out;
+  std::int64_t out_pitch;
+  std::int64_t rows;
+  std::int64_t columns;
+  bool prefetches = false;
+  // Only for whole columns: more blocks of the same shape, each a `step` of elements on.
+  std::int64_t layers = 1;
+  std::int64_t in_step = 0;
+  std::int64_t out_step = 0;
+};
 
+// The carries of a block's columns: a row of state for each level, which holds nothing where the
+// position's digit is 0. Where the columns do not fill whole vectors, the last vector overlaps the
+// one before, and keeps its state in the next whole vector's place.
 struct row_levels {
   void* first;
   std::int64_t pitch;
+  std::int64_t position;
+};
+
+// Contiguous lines, each from one index up to another. `in` is the element with index `origin`, and
+// all from there to a line's end can be read.
+struct line_list {
+  const void* in;
+  std::int64_t origin;
+  const std::int64_t* begins;
+  const std::int64_t* ends;
   std::int64_t count;
+  std::int64_t longest;  // in the order, at most a run
+  bool prefetches;
 };
 
 inline constexpr std::int64_t short_segment_step = 256;
 
-// How far a scan of short segments has come. Values are words, as in word_carry.
+// How far a scan of short segments has come.
 struct segment_cursor {
+  line_start from;
   const std::uint32_t* starts;
   std::int64_t bit;
-  std::uint64_t start;         // init, or else neutral
-  std::uint64_t first_output;  // init, or else the identity
-  bool exclusive;
   bool may_read_on;  // to the end of the step
   std::uint64_t run;
 };
 
-// For one accumulator and operator, floating-point products aside.
+// For one accumulator and operator. Floating-point products are plain, with no exponents kept
+// apart. Those for sums that widen their input have only the first four.
 struct batch_kernels {
+  using column_kernel = void (*)(const row_block& block, const line_start& from,
+                                 const row_levels& levels);
+  // It stops before a line that is too long, and returns how many it has taken.
+  using list_kernel = std::int64_t (*)(const line_list& lines, const line_start& from, void* out);
+  // The block's rows are its lines, enough to fill a vector; in place, whole vectors. A row of
+  // fewer than 16 bytes is read, and by a scan written, as if it had that many. Results of
+  // reductions are packed.
+  using short_line_kernel = void (*)(const row_block& block, const line_start& from);
+
   std::uint64_t (*neutral)();
-  void (*fold_rows)(const row_block& block, void* runs);
-  // Writes packed rows, which must not be the input. The rows must lie within one run.
-  void (*scan_rows)(const row_block& block, const row_levels& levels, bool exclusive, void* out);
-  // For sums of 4 bytes or more, else null. The same, past the cache, into rows that lie a whole
-  // number of cache lines apart. It keeps each column's state in that column's own place.
-  void (*stream_rows)(const row_block& block, const row_levels& levels, bool exclusive, void* out,
-                      std::int64_t out_pitch);
+  column_kernel scan_columns;
+  // If there is an `out`, it takes the totals so far, as one row.
+  column_kernel reduce_columns;
+  list_kernel reduce_listed;
+
   // `count` is a multiple of the step until the last call, whose output needs room up to the next.
-  void (*scan_short_segments)(const void* in, void* out, std::int64_t count, segment_cursor& at);
-  // For minimum and maximum of 4 bytes or more, else null. Keeps each line's extreme, and its row
-  // as a signed integer of the same width.
-  void (*search_rows)(const row_block& block, std::int64_t first_row, void* values, void* rows);
+  void (*scan_short_segments)(const void* in, void* out, std::int64_t count,
+                              segment_cursor& at) = nullptr;
+  list_kernel search_listed = nullptr;
+
+  // The rest are for 4 bytes or more.
+  short_line_kernel scan_short_lines = nullptr;
+  short_line_kernel reduce_short_lines = nullptr;
+  short_line_kernel search_short_lines = nullptr;
+  // For sums, past the cache, into rows of one run that lie a whole number of cache lines apart. It
+  // keeps each column's state in that column's own place.
+  column_kernel stream_columns = nullptr;
+  // For rows that fill a vector. Keeps each line's extreme, and its row as a signed integer of the
+  // same width.
+  void (*search_columns)(const row_block& block, std::int64_t first_row, void* values,
+                         void* rows) = nullptr;
 };
 
 struct line_kernel_table {
   std::int64_t vector_bytes;
-  std::array<const move_kernels*, listed_elements::size> moves;
+  std::array<block_copier, listed_elements::size> copiers;
   std::array<std::array<const batch_kernels*, listed_operators::size>, listed_numbers::size>
       batches;
+  by_widening<const batch_kernels*> widening_sums;
   // Whole cache lines, past the cache. Other threads may see them only after `finish_streaming`.
   void (*stream_lines)(const void* from, void* aligned, std::int64_t bytes);
   void (*finish_streaming)();

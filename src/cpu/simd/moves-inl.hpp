@@ -1,59 +1,108 @@
 // Kernels that only move elements. The compiler vectorises the loops whose strides it can see.
 
-#include "cpu/simd/lanes-inl.hpp"
 #include "cpu/simd/line_kernels.hpp"
+#include "cpu/simd/transposes-inl.hpp"
+#include "engine/host_memory.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace upsweep::detail::HWY_NAMESPACE {
 
 template <class T>
 class moves {
-  static void reverse(const void* HWY_RESTRICT from, void* HWY_RESTRICT to, std::int64_t count) {
-    std::reverse_copy(static_cast<const T*>(from), static_cast<const T*>(from) + count,
-                      static_cast<T*>(to));
+  static constexpr std::int64_t n = lane_count<T>;
+
+  // `Stride` is 0 where it is not a constant.
+  template <std::int64_t Stride>
+  static HWY_NOINLINE void gather(const T* HWY_RESTRICT from, std::int64_t stride,
+                                  T* HWY_RESTRICT to, std::int64_t count) {
+    for (std::int64_t i = 0; i < count; ++i) to[i] = from[i * (Stride != 0 ? Stride : stride)];
   }
 
-  // GCC's own shuffles for this cost twice as much.
-  static void split_pairs(const T* HWY_RESTRICT from, T* HWY_RESTRICT to, std::int64_t rows,
-                          std::int64_t /*lines*/) {
-    std::int64_t row = 0;
-#if HWY_TARGET != HWY_SCALAR
-    const tag<T> d;
-    for (; row + lane_count<T> <= rows; row += lane_count<T>) {
-      const auto a = hn::LoadU(d, from + 2 * row);
-      const auto b = hn::LoadU(d, from + 2 * row + lane_count<T>);
-      hn::StoreU(hn::ConcatEven(d, b, a), d, to + row);
-      hn::StoreU(hn::ConcatOdd(d, b, a), d, to + split_line_pitch + row);
+  static void copy_row(const T* from, std::int64_t from_stride, T* to, std::int64_t to_stride,
+                       std::int64_t count) {
+    if (to_stride == -1)
+      from += (count - 1) * from_stride, to -= count - 1, from_stride = -from_stride, to_stride = 1;
+    if (to_stride != 1 || from_stride == 1)
+      return copy_strided(from, from_stride, to, to_stride, count, width_of<T>);
+    const auto kernel = from_stride == -1  ? gather<-1>
+                        : from_stride == 2 ? gather<2>
+                        : from_stride == 3 ? gather<3>
+                        : from_stride == 4 ? gather<4>
+                                           : gather<0>;
+    kernel(from, from_stride, to, count);
+  }
+
+  template <std::int64_t Lines>
+  static HWY_NOINLINE void interleave(const T* HWY_RESTRICT from, std::int64_t pitch,
+                                      T* HWY_RESTRICT to, std::int64_t count) {
+    for (std::int64_t i = 0; i < count; ++i) {
+      for (std::int64_t line = 0; line < Lines; ++line) to[i * Lines + line] = from[line * pitch + i];
     }
-#endif
-    turn<true, 0>(from + 2 * row, to + row, rows - row, 2);
   }
 
-  // `Lines` is 0 where the count is not a constant.
-  template <bool Split, std::int64_t Lines>
-  static void turn(const T* HWY_RESTRICT from, T* HWY_RESTRICT to, std::int64_t rows,
-                   std::int64_t lines) {
-    if (Lines > 0) lines = Lines;
-    for (std::int64_t row = 0; row < rows; ++row) {
-      for (std::int64_t line = 0; line < lines; ++line) {
-        const std::int64_t in_rows = row * lines + line;
-        const std::int64_t in_lines = line * split_line_pitch + row;
-        to[Split ? in_lines : in_rows] = from[Split ? in_rows : in_lines];
+  // Row r of `from` becomes column r of `to`. Returns false if there is no quick way.
+  static bool transpose(const T* from, std::int64_t from_pitch, T* to, std::int64_t to_pitch,
+                        std::int64_t rows, std::int64_t columns) {
+    if (rows == to_pitch && rows <= 4) {
+      (rows == 2   ? interleave<2>
+       : rows == 3 ? interleave<3>
+                   : interleave<4>)(from, from_pitch, to, columns);
+      return true;
+    }
+    if constexpr (sizeof(T) >= 4) {
+      using turn = transposes<T>;
+      // The last steps overlap those before.
+      const auto for_each_step = [](std::int64_t count, std::int64_t step, const auto& visit)
+                                     UPSWEEP_SIMD_LAMBDA {
+                                       for (std::int64_t i = 0; i < count; i += step)
+                                         visit(std::min(i, count - step));
+                                     };
+      // The longer way is outermost, so that each of its cache lines is visited once.
+      if (rows >= n && columns >= turn::columns && (rows >= columns || columns < n)) {
+        for_each_step(rows, n, [&](std::int64_t row) UPSWEEP_SIMD_LAMBDA {
+          for_each_step(columns, turn::columns, [&](std::int64_t column) UPSWEEP_SIMD_LAMBDA {
+            turn::read(from + row * from_pitch + column, from_pitch,
+                       [&](hn::Vec<tag<T>> v) UPSWEEP_SIMD_LAMBDA {
+                         hn::StoreU(v, tag<T>(), to + column++ * to_pitch + row);
+                       });
+          });
+        });
+        return true;
+      }
+      if (rows >= turn::columns && columns >= n) {
+        for_each_step(columns, n, [&](std::int64_t column) UPSWEEP_SIMD_LAMBDA {
+          for_each_step(rows, turn::columns, [&](std::int64_t row) UPSWEEP_SIMD_LAMBDA {
+            turn::write(to + column * to_pitch + row, to_pitch, [&]() UPSWEEP_SIMD_LAMBDA {
+              return hn::LoadU(tag<T>(), from + row++ * from_pitch + column);
+            });
+          });
+        });
+        return true;
       }
     }
-  }
-
-  template <bool Split>
-  static void turn_any(const void* from, void* to, std::int64_t rows, std::int64_t lines) {
-    const auto kernel = lines == 2   ? (Split ? split_pairs : turn<Split, 2>)
-                        : lines == 3 ? turn<Split, 3>
-                        : lines == 4 ? turn<Split, 4>
-                                     : turn<Split, 0>;
-    kernel(static_cast<const T*>(from), static_cast<T*>(to), rows, lines);
+    return false;
   }
 
  public:
-  static constexpr move_kernels kernels{reverse, turn_any<true>, turn_any<false>};
+  static void copy(const void* source, block_strides in, void* target, block_strides out,
+                   std::int64_t rows, std::int64_t columns) {
+    const T* const from = static_cast<const T*>(source);
+    T* const to = static_cast<T*>(target);
+    if (rows > 1 && columns > 1) {
+      if (in.column == 1 && out.row == 1 && transpose(from, in.row, to, out.column, rows, columns))
+        return;
+      if (in.row == 1 && out.column == 1 && transpose(from, in.column, to, out.row, columns, rows))
+        return;
+    }
+    if (in.column == 1 && out.column == 1 && columns * width_of<T> <= widest_vector_bytes)
+      return copy_small_rows(from, in.row, to, out.row, rows, columns, sizeof(T));
+    if (columns < rows && (in.column != 1 || out.column != 1)) {
+      std::swap(rows, columns);
+      in = {in.column, in.row}, out = {out.column, out.row};
+    }
+    for (std::int64_t row = 0; row < rows; ++row)
+      copy_row(from + row * in.row, in.column, to + row * out.row, out.column, columns);
+  }
 };
 
 inline void stream_lines(const void* from, void* to, std::int64_t bytes) {

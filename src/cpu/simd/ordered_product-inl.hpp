@@ -1,5 +1,6 @@
 // Floating-point products in the order: core/scaled.hpp, a run in each lane. Scaling by two is
-// exact, so significands need normalising only at the end of a run.
+// exact, so significands need normalising only at the end of a run, and a run that stays well
+// inside the normal range need not be split at all.
 
 #include "cpu/simd/transposes-inl.hpp"
 
@@ -112,6 +113,93 @@ class ordered_product {
     return true;
   }
 
+  // A run times one significand from each lane and level is then normal, and any exponent that two
+  // powers of two cannot make gives zero or infinity.
+  static constexpr int plain_range = format::bias - format::fraction_width - 4;
+
+  // A run for each lane, all within one block. Only the first `count` elements move the carry.
+  // Returns false, with nothing written, if a run leaves the plain range.
+  static bool take_plain_group(const T* in, T* out, std::int64_t count, carry_type& before) {
+    using turn = transposes<T>;
+    const tag<T> d;
+    const tag<integer_lane> di;
+    alignas(vector_bytes) std::array<T, static_cast<std::size_t>(group)> runs;
+    T* column = runs.data();
+    vector product = hn::Set(d, T{1});
+    vector least = product;
+    vector greatest = product;
+#pragma GCC unroll 4
+    for (std::int64_t j = 0; j < radix; j += turn::columns) {
+      prefetch_from(in + j * n, tuning::tile_lead);
+      prefetch_from(in + j * n, tuning::tile_lead + cache_line);
+      turn::read(in + j, radix, [&](vector x) UPSWEEP_SIMD_LAMBDA {
+        hn::Store(product = hn::Mul(product, x), d, std::exchange(column, column + n));
+        least = hn::Min(least, hn::Abs(product));
+        greatest = hn::Max(greatest, hn::Abs(product));
+      });
+    }
+    if (!hn::AllTrue(d, hn::And(hn::Gt(least, hn::Set(d, power_of_two<T>(-plain_range))),
+                                hn::Lt(greatest, hn::Set(d, power_of_two<T>(plain_range))))))
+      return false;
+
+    split_values<n> totals;
+    exponent_vector exponents;
+    const vector significands = split_lanes(product, exponents);
+    totals.store(significands, exponents, 0);
+    const outer_levels outer(before);
+    scaled<T> inner = before.level(1).value_or(one);
+    split_values<n> bases;
+    const auto whole_runs = static_cast<std::size_t>(count / radix);
+#pragma GCC unroll 8
+    for (std::size_t lane = 0; lane < n; ++lane) {
+      bases.significands[lane] = inner.significand;
+      bases.exponents[lane] = outer.exponent_with(inner.exponent);
+      if (lane >= whole_runs) continue;
+      inner.significand *= totals.significands[lane];
+      inner.exponent += totals.exponents[lane];
+    }
+    if (whole_runs > 0) before.advance(1, scaled_product(inner, one), count & -radix, combine);
+    if (count % radix != 0) {
+      before.advance(0, {totals.significands[whole_runs], totals.exponents[whole_runs]},
+                     count % radix, combine);
+    }
+    if (out == nullptr) return true;
+
+    const auto bounded = [&](exponent_vector exponent) UPSWEEP_SIMD_LAMBDA {
+      return hn::Min(hn::Max(exponent, hn::Set(di, 1 - format::bias)), hn::Set(di, format::bias - 1));
+    };
+    const vector base = hn::Load(d, bases.significands.data());
+    const exponent_vector carried = hn::Load(di, bases.exponents.data());
+    // The first scaling is exact, unless the second then gives zero.
+    const vector first_scale = powers_of_two(bounded(hn::Sub(carried, bounded(carried))));
+    const vector second_scale = powers_of_two(bounded(carried));
+    column = runs.data();
+#pragma GCC unroll 1
+    for (std::int64_t j = 0; j < radix; j += 4, column += 4 * n) {
+      const auto scale = [&](auto... v) UPSWEEP_SIMD_LAMBDA {
+#pragma GCC unroll 1
+        for (std::size_t k = 0; k < outer.count; ++k)
+          ((v = hn::Mul(hn::Set(d, outer.significands[k]), v)), ...);
+        turn::write_four(out + j, radix, hn::Mul(hn::Mul(v, first_scale), second_scale)...);
+      };
+      const auto at = [&](std::int64_t k) UPSWEEP_SIMD_LAMBDA {
+        return hn::Mul(base, hn::Load(d, column + k * n));
+      };
+      scale(at(0), at(1), at(2), at(3));
+    }
+    return true;
+  }
+
+  // The same for fewer elements, which are padded with ones.
+  static bool take_part_of_group(const T* in, T* out, std::int64_t count, carry_type& before) {
+    std::array<T, static_cast<std::size_t>(group)> padded;
+    std::fill(std::copy_n(in, count, padded.begin()), padded.end(), T{1});
+    if (!take_plain_group(padded.data(), out != nullptr ? padded.data() : out, count, before))
+      return false;
+    if (out != nullptr) std::copy_n(padded.begin(), count, out);
+    return true;
+  }
+
   // A whole run for each lane, all within one block.
   static void take_group(const T* in, T* out, carry_type& before) {
     using turn = transposes<T>;
@@ -195,13 +283,16 @@ class ordered_product {
     for (std::int64_t done = 0, length = 0; done < count; done += length) {
       const T* in = static_cast<const T*>(from) + done;
       T* out = to != nullptr ? static_cast<T*>(to) + done : nullptr;
-      if (count - done >= group && !before.level(0) && before.position() % block + group <= block) {
-        length = group;
-        take_group(in, out, before);
-      } else {
-        length = std::min(count - done, radix - before.position() % radix);
-        take_part_of_run(in, out, length, before);
+      length = std::min({count - done, group, block - before.position() % block});
+      if (!before.level(0)) {
+        if (length == group) {
+          if (!take_plain_group(in, out, group, before)) take_group(in, out, before);
+          continue;
+        }
+        if (take_part_of_group(in, out, length, before)) continue;
       }
+      length = std::min(length, radix - before.position() % radix);
+      take_part_of_run(in, out, length, before);
     }
   }
 

@@ -5,36 +5,19 @@
 HWY_BEFORE_NAMESPACE();
 namespace upsweep::detail::HWY_NAMESPACE {
 
+// The sign of an integer cannot show in a tie.
+template <class T>
+using tied_as = shared_accumulator<T, plus>;
+
 template <class T>
 HWY_NOINLINE std::int64_t find_tie(const void* from, std::int64_t count, std::uint64_t word) {
-  using lane = bits_of<T>;
-  const lane* in = static_cast<const lane*>(from);
-  const tag<lane> d;
-  lane mask = highest<lane>;
-  if constexpr (real<T>) {
-    const T wanted = from_word<T>(word);
-    if (is_nan(wanted)) {
-      return std::find_if(in, in + count, [](lane x) { return is_nan(bit_cast<T>(x)); }) - in;
-    }
-    if (magnitude_bits(wanted) == 0) mask = ~real_layout<T>::sign;
-  }
-  const auto wanted = static_cast<lane>(word & mask);
-  const auto ties_at = [&](std::int64_t i) UPSWEEP_SIMD_LAMBDA {
-    return hn::Eq(hn::And(hn::LoadU(d, in + i), hn::Set(d, mask)), hn::Set(d, wanted));
-  };
-  constexpr std::int64_t n = lane_count<lane>;
-  std::int64_t i = 0;
-  while (i + 4 * n <= count &&
-         hn::AllFalse(d, hn::Or(hn::Or(ties_at(i), ties_at(i + n)),
-                                hn::Or(ties_at(i + 2 * n), ties_at(i + 3 * n))))) {
-    i += 4 * n;
-  }
-  for (; i + n <= count; i += n) {
-    const auto ties = ties_at(i);
-    if (!hn::AllFalse(d, ties)) return i + hn::FindFirstTrue(d, ties);
-  }
-  while (i < count && (in[i] & mask) != wanted) ++i;
-  return i;
+  const T* in = static_cast<const T*>(from);
+  const T wanted = from_word<T>(word);
+  if (count >= lane_count<T>)
+    return line_totals<T, bit_or>::find(in, count, lanes<T, bit_or>::broadcast(wanted));
+  return std::find_if(in, in + count,
+                      [&](const T& x) { return element_at(&x) == wanted || is_nan(x); }) -
+         in;
 }
 
 template <class T, class Op>
@@ -53,7 +36,7 @@ class search {
     shared_kernels<any_grouping, T, Op>()->reduce(in, count, extreme);
     search_state found{0, count, *extreme.level(0)};
     if (before.empty() || beats(found.value, before.level(0)->value)) {
-      found.index = find_tie<std::conditional_t<real<T>, T, bits_of<T>>>(in, count, found.value);
+      found.index = find_tie<tied_as<T>>(in, count, found.value);
     }
     before.append(found, count, combine);
   }

@@ -44,11 +44,12 @@ class short_segments {
                           hn::TableLookupLanes(v, hn::IndicesFromVec(d, before)));
   }
 
+  template <bool Exclusive>
   static HWY_NOINLINE void scan_group(const T* in, T* out, segment_cursor& at) {
     using turn = transposes<lane>;
     const typename ops::tag_type d;
     const auto starts = starts_by_lane(at.starts, at.bit);
-    const vector start = ops::broadcast(from_word<T>(at.start));
+    const vector start = ops::broadcast(from_word<T>(at.from.start));
     auto bit = hn::Set(bits_tag(), 1);
     const auto next_starts = [&]() UPSWEEP_SIMD_LAMBDA {
       const auto set = hn::RebindMask(d, hn::TestBit(starts, bit));
@@ -76,8 +77,7 @@ class short_segments {
       run = handed_on(carried, hn::IfThenElse(unbroken, ops::apply(run, tails), tails));
     }
 
-    const vector first_output = ops::broadcast(from_word<T>(at.first_output));
-    const auto wants_earlier = hn::FirstN(d, at.exclusive ? n : 0);
+    const vector first_output = ops::broadcast(from_word<T>(at.from.first_output));
     bit = hn::Set(bits_tag(), 1);
     column = turned.data();
 #pragma GCC unroll 1
@@ -87,7 +87,7 @@ class short_segments {
         const vector earlier = hn::IfThenElse(restarts, first_output, run);
         run = ops::apply(hn::IfThenElse(restarts, start, run),
                          hn::Load(d, std::exchange(column, column + n)));
-        return ops::decode(hn::IfThenElse(wants_earlier, earlier, run));
+        return ops::decode(Exclusive ? earlier : run);
       });
     }
     ops::store(run, reinterpret_cast<T*>(turned.data()));
@@ -101,14 +101,15 @@ class short_segments {
     T* out = static_cast<T*>(to);
 #if HWY_TARGET != HWY_SCALAR
     if constexpr (sizeof(T) >= 4) {
+      const auto take = at.from.exclusive ? scan_group<true> : scan_group<false>;
       for (; count >= group; count -= group, in += group, out += group, at.bit += group) {
-        scan_group(in, out, at);
+        take(in, out, at);
       }
       if (count > group / 8) {
-        if (at.may_read_on) return scan_group(in, out, at);
+        if (at.may_read_on) return take(in, out, at);
         std::array<T, static_cast<std::size_t>(group)> padded{};
         std::copy_n(in, count, padded.begin());
-        return scan_group(padded.data(), out, at);
+        return take(padded.data(), out, at);
       }
     }
 #endif
@@ -118,9 +119,9 @@ class short_segments {
     for (std::int64_t i = 0; i < count; ++i) {
       const auto bit = static_cast<std::uint64_t>(fixed.bit + i);
       const bool restarts = (fixed.starts[bit / radix] >> bit % radix & 1U) != 0;
-      const T earlier = restarts ? from_word<T>(fixed.first_output) : run;
-      run = ops::combine(restarts ? from_word<T>(fixed.start) : run, in[i]);
-      out[i] = fixed.exclusive ? earlier : run;
+      const T earlier = restarts ? from_word<T>(fixed.from.first_output) : run;
+      run = ops::combine(restarts ? from_word<T>(fixed.from.start) : run, element_at(in + i));
+      out[i] = fixed.from.exclusive ? earlier : run;
     }
     at.run = to_word(run);
     at.bit += count;

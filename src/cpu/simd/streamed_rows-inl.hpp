@@ -1,8 +1,7 @@
 // Sums down wide rows, past the cache. A few rows at a time share each visit to their carries, and
 // results go straight to memory.
 
-#include "cpu/simd/lanes-inl.hpp"
-#include "cpu/simd/line_kernels.hpp"
+#include "cpu/simd/columns-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace upsweep::detail::HWY_NAMESPACE {
@@ -18,8 +17,7 @@ class streamed_row_sums {
   T* out_;
   std::int64_t out_pitch_;
   T* runs_;
-  std::int64_t level_pitch_;
-  std::int64_t levels_;
+  outer_rows<T> outer_;
   bool exclusive_;
 
   // For the ends of a row, whose cache lines it shares with its neighbours.
@@ -28,8 +26,7 @@ class streamed_row_sums {
       const T earlier = runs_[column];
       runs_[column] = ops::combine(earlier, in_[row * in_pitch_ + column]);
       T result = exclusive_ ? earlier : runs_[column];
-      for (std::int64_t k = 1; k < levels_; ++k)
-        result = ops::combine(runs_[k * level_pitch_ + column], result);
+      for (const T* level : outer_) result = ops::combine(level[column], result);
       out_[row * out_pitch_ + column] = result;
     }
   }
@@ -57,8 +54,8 @@ class streamed_row_sums {
         ((results = step()), ...);
         ops::store(run, runs_ + column);
 #pragma GCC unroll 1
-        for (std::int64_t k = 1; k < levels_; ++k) {
-          const vector outer = ops::load(runs_ + k * level_pitch_ + column);
+        for (const T* level : outer_) {
+          const vector outer = ops::load(level + column);
           ((results = hn::Add(outer, results)), ...);
         }
         r = row;
@@ -67,21 +64,22 @@ class streamed_row_sums {
     }
   }
 
-  streamed_row_sums(const row_block& block, const row_levels& levels, bool exclusive, void* out,
-                    std::int64_t out_pitch)
+  streamed_row_sums(const row_block& block, const row_levels& levels, bool exclusive)
       : in_(static_cast<const T*>(block.in)),
-        in_pitch_(block.pitch),
-        out_(static_cast<T*>(out)),
-        out_pitch_(out_pitch),
+        in_pitch_(block.in_pitch),
+        out_(static_cast<T*>(block.out)),
+        out_pitch_(block.out_pitch),
         runs_(static_cast<T*>(levels.first)),
-        level_pitch_(levels.pitch),
-        levels_(levels.count),
+        outer_(levels, ops::ordered ? levels.position : 0),
         exclusive_(exclusive) {}
 
  public:
-  static void scan(const row_block& block, const row_levels& levels, bool exclusive, void* out,
-                   std::int64_t out_pitch) {
-    const streamed_row_sums sums(block, levels, exclusive, out, out_pitch);
+  static void scan(const row_block& block, const line_start& from, const row_levels& levels) {
+    const streamed_row_sums sums(block, levels, from.exclusive);
+    const void* const out = block.out;
+    const std::int64_t out_pitch = block.out_pitch;
+    if (columns<T, plus>::starts_a_run(levels.position))
+      std::fill_n(sums.runs_, block.columns, levels.position == 0 ? from_word<T>(from.start) : ops::neutral());
     const std::int64_t begin = bytes_to_line(out) / width_of<T>;
     const std::int64_t end = begin + ((block.columns - begin) & -line);
     // The ends take ordinary stores, which must fetch their cache lines.
@@ -97,6 +95,8 @@ class streamed_row_sums {
       sums.take_singly(row, 0, begin);
       sums.take_singly(row, end, block.columns);
     }
+    if (levels.position == 0) columns<T, plus>::open(sums.out_, block.columns, from);
+    columns<T, plus>::close_run(levels, levels.position + block.rows, block.columns);
   }
 };
 

@@ -28,34 +28,24 @@ extern constinit const kernel_sets in_order = listed_numbers::table([]<class T>(
   return sets;
 });
 
-namespace {
-
-template <class In, class Out>
-constexpr const void* widening_sum_for() {
-  if constexpr (integer<In> && sizeof(In) < sizeof(Out)) {
-    return &widening_sum<typename conversion_form<In, Out>::from, Out>::kernels;
-  } else if constexpr (widens_in_vectors<In> && sizeof(Out) == sizeof(float)) {
-    return &ordered_sum<float, In>::kernels;
-  } else {
-    return nullptr;
-  }
-}
-
-}  // namespace
-
 extern constinit const widening_table widening{
-    listed_elements::table([]<class In>() {
-      return std::array{widening_sum_for<In, std::uint32_t>(),
-                        widening_sum_for<In, std::uint64_t>()};
+    table_by_widening<const void*>([]<class In, class T>() -> const void* {
+      if constexpr (real<T>) {
+        return &ordered_sum<T, In>::kernels;
+      } else {
+        return &widening_sum<In, T>::kernels;
+      }
     }),
     // What the accumulator rule asks for: the way up, and floating point's next step down.
+    // Narrow integers also come back from lanes of int32.
     listed_elements::table([]<class From>() {
       return listed_elements::table([]<class To>() -> converter {
         using form = conversion_form<From, To>;
         if constexpr (half_real<From> || half_real<To>
                           ? one_of<float, From, To>
                           : (accumulator_rank<To> > accumulator_rank<From>) ||
-                                (real<To> && sizeof(To) < sizeof(From))) {
+                                (real<To> && sizeof(To) < sizeof(From)) ||
+                                (std::same_as<From, std::int32_t> && sizeof(To) < 4)) {
           return &convert_numbers<typename form::from, typename form::to>;
         } else {
           return nullptr;

@@ -27,7 +27,13 @@ namespace {
 constexpr any_grouping_table free_groupings{
     listed_numbers::table([]<class T>() {
       return listed_operators::table(
-          []<class Op>() -> const void* { return shared_kernels<any_grouping, T, Op>(); });
+          []<class Op>() -> const void* {
+            if constexpr (real<T> && std::same_as<Op, multiplies>) {
+              return nullptr;
+            } else {
+              return shared_kernels<any_grouping, T, Op>();
+            }
+          });
     }),
     listed_numbers::table([]<class T>() {
       kernel_sets::value_type searches{};
@@ -36,7 +42,7 @@ constexpr any_grouping_table free_groupings{
       return searches;
     }),
     listed_numbers::table(
-        []<class T>() { return &find_tie<std::conditional_t<real<T>, T, bits_of<T>>>; })};
+        []<class T>() { return &find_tie<tied_as<T>>; })};
 
 constexpr kernel_table table{&free_groupings, &in_order, &widening, &line_table};
 

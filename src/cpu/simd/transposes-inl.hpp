@@ -33,27 +33,35 @@ struct transposes {
     }
   }
 
-  // The same, widened from 16-bit floats.
-  template <half_real Half>
-  static HWY_INLINE vector load_row(const Half* from, std::int64_t stride) {
-    const auto* bits = reinterpret_cast<const std::uint16_t*>(from);
-    const hn::Rebind<std::uint16_t, tag<Lane>> narrow;
+  // The same, widened.
+  template <class In>
+  static HWY_INLINE vector load_row(const In* from, std::int64_t stride) {
     if constexpr (n == columns) {
-      return widen_halves<Half>(hn::LoadU(narrow, bits));
+      return load_as<Lane>(from);
     } else {
+      using given = std::conditional_t<half_real<In>, std::uint16_t, In>;
+      const auto* first = reinterpret_cast<const given*>(from);
+      const hn::Rebind<given, tag<Lane>> narrow;
       const hn::Half<decltype(narrow)> half;
-      return widen_halves<Half>(
-          hn::Combine(narrow, hn::LoadU(half, bits + columns * stride), hn::LoadU(half, bits)));
+      const auto both =
+          hn::Combine(narrow, hn::LoadU(half, first + columns * stride), hn::LoadU(half, first));
+      if constexpr (half_real<In>) {
+        return widen_halves<In>(both);
+      } else {
+        return hn::PromoteTo(tag<Lane>(), both);
+      }
     }
   }
 
-  static HWY_INLINE void store_row(vector row, Lane* to, std::int64_t stride) {
+  // In the order of the streams, so that each may run on into the next.
+  template <class... Vectors>
+  static HWY_INLINE void store_rows(Lane* to, std::int64_t stride, Vectors... rows) {
     if constexpr (n == columns) {
-      hn::StoreU(row, tag<Lane>(), to);
+      ((hn::StoreU(rows, tag<Lane>(), to), to += stride), ...);
     } else {
       const hn::Half<tag<Lane>> half;
-      hn::StoreU(hn::LowerHalf(half, row), half, to);
-      hn::StoreU(hn::UpperHalf(half, row), half, to + columns * stride);
+      ((hn::StoreU(hn::LowerHalf(half, rows), half, to), to += stride), ...);
+      ((hn::StoreU(hn::UpperHalf(half, rows), half, to), to += stride), ...);
     }
   }
 
@@ -66,7 +74,7 @@ struct transposes {
   static vector load_row(const Lane* from, std::int64_t /*stride*/) {
     return hn::LoadU(tag<Lane>(), from);
   }
-  static void store_row(vector row, Lane* to, std::int64_t /*stride*/) {
+  static void store_rows(Lane* to, std::int64_t /*stride*/, vector row) {
     hn::StoreU(row, tag<Lane>(), to);
   }
   static void interleave(vector& /*a*/, vector& /*b*/) {}
@@ -102,20 +110,32 @@ struct transposes {
   template <class Give>
   static HWY_INLINE void write(Lane* to, std::int64_t stride, const Give& give) {
     vector a = give();
-    if constexpr (columns == 2) {
+    if constexpr (columns == 1) {
+      store_rows(to, stride, a);
+    } else if constexpr (columns == 2) {
       vector b = give();
       interleave(a, b);
-      store_row(b, to + stride, stride);
-    } else if constexpr (columns == 4) {
+      store_rows(to, stride, a, b);
+    } else {
       vector b = give();
       vector c = give();
       vector d = give();
       transpose(a, b, c, d);
-      store_row(b, to + stride, stride);
-      store_row(c, to + 2 * stride, stride);
-      store_row(d, to + 3 * stride, stride);
+      store_rows(to, stride, a, b, c, d);
     }
-    store_row(a, to, stride);
+  }
+
+  // The next four elements of every stream.
+  static HWY_INLINE void write_four(Lane* to, std::int64_t stride, vector a, vector b, vector c,
+                                    vector d) {
+    int given = 0;
+#pragma GCC unroll 4
+    for (std::int64_t j = 0; j < 4; j += columns) {
+      write(to + j, stride, [&]() UPSWEEP_SIMD_LAMBDA {
+        ++given;
+        return given == 1 ? a : given == 2 ? b : given == 3 ? c : d;
+      });
+    }
   }
 };
 

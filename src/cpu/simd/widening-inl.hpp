@@ -24,7 +24,7 @@ void convert_numbers(const void* HWY_RESTRICT from, void* HWY_RESTRICT to, std::
       }
     }
   }
-  for (; i < count; ++i) out[i] = convert<To>(in[i]);
+  for (; i < count; ++i) out[i] = convert<To>(element_at(in + i));
 }
 
 #if HWY_TARGET != HWY_SCALAR
@@ -58,13 +58,16 @@ HWY_NOINLINE std::uint64_t wide_sum(const T* in, std::int64_t count) {
   i = read_as_streams(
       reinterpret_cast<const lane*>(in), count, [&](auto... at) UPSWEEP_SIMD_LAMBDA {
         auto step = hn::Zero(d64);
-        ((step = hn::Add(step, widen_sums<lane>(hn::Xor(hn::LoadU(d, at), hn::Set(d, raise))))),
-         ...);
+        const auto raised = [&](const lane* from) UPSWEEP_SIMD_LAMBDA {
+          if constexpr (std::same_as<T, bool>) return load_as<lane>(reinterpret_cast<const T*>(from));
+          return hn::Xor(hn::LoadU(d, from), hn::Set(d, raise));
+        };
+        ((step = hn::Add(step, widen_sums<lane>(raised(at)))), ...);
         sums = hn::Add(sums, step);
       });
   total = hn::GetLane(hn::SumOfLanes(d64, sums)) - static_cast<std::uint64_t>(i) * raise;
 #endif
-  for (; i < count; ++i) total += convert<std::uint64_t>(in[i]);
+  for (; i < count; ++i) total += convert<std::uint64_t>(element_at(in + i));
   return total;
 }
 
@@ -75,18 +78,6 @@ class widening_sum {
   static constexpr std::int64_t line = cache_line / width_of<Out>;
 
 #if HWY_TARGET != HWY_SCALAR
-  static HWY_INLINE hn::Vec<tag<Out>> load(const In* from) {
-    using half_way = std::conditional_t<std::is_signed_v<In>, std::int32_t, std::uint32_t>;
-    using whole_way = std::conditional_t<std::is_signed_v<In>, std::make_signed_t<Out>, Out>;
-    const auto given = hn::LoadU(hn::Rebind<In, tag<Out>>(), from);
-    if constexpr (sizeof(In) < 4 && sizeof(Out) == 8) {
-      const auto wider = hn::PromoteTo(hn::Rebind<half_way, tag<Out>>(), given);
-      return hn::BitCast(tag<Out>(), hn::PromoteTo(tag<whole_way>(), wider));
-    } else {
-      return hn::BitCast(tag<Out>(), hn::PromoteTo(tag<whole_way>(), given));
-    }
-  }
-
   // Both take whole cache lines of output, give each vector to `put`, and return the total.
 
   template <class Put>
@@ -99,7 +90,7 @@ class widening_sum {
     auto sums = base;
 #pragma GCC unroll 4
     for (std::int64_t i = 0; i < count; i += n) {
-      const auto given = load(in + i);
+      const auto given = load_as<Out>(in + i);
       sums = any_grouping<Out, plus>::scan_next(given, base, totals);
       put(hn::Sub(sums, hn::And(given, own_share)), i);
     }
@@ -109,7 +100,7 @@ class widening_sum {
   // One instruction sums a lane's eight bytes. Each lane is given all eight with the later ones
   // masked, so nothing is shuffled.
   template <class Put>
-    requires(std::same_as<In, std::uint8_t> && sizeof(Out) == 8)
+    requires(one_of<In, bool, std::uint8_t> && sizeof(Out) == 8)
   static HWY_INLINE Out scan_lines(const In* in, std::int64_t count, bool exclusive, Out before,
                                    const Put& put) {
     static constexpr auto first_bytes = [] {
@@ -127,7 +118,11 @@ class widening_sum {
     for (std::int64_t i = 0; i < count; i += 8) {
       std::uint64_t word = 0;
       std::memcpy(&word, in + i, sizeof(word));
-      const auto eight = hn::Set(d, word);
+      auto eight = hn::Set(d, word);
+      if constexpr (std::same_as<In, bool>) {
+        const tag<std::uint8_t> bytes;
+        eight = hn::BitCast(d, hn::Min(hn::BitCast(bytes, eight), hn::Set(bytes, 1)));
+      }
 #pragma GCC unroll 4
       for (std::int64_t j = 0; j < 8; j += n)
         put(hn::Add(base, sums(hn::And(eight, hn::LoadU(d, masks + j)))), i + j);
@@ -146,7 +141,7 @@ class widening_sum {
     std::int64_t i = 0;
     const auto scan_singly = [&](std::int64_t end) {
       for (; i < end; ++i) {
-        const Out earlier = std::exchange(total, total + convert<Out>(in[i]));
+        const Out earlier = std::exchange(total, total + convert<Out>(element_at(in + i)));
         out[i] = exclusive ? earlier : total;
       }
     };

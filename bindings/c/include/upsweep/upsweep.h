@@ -73,7 +73,8 @@ typedef enum upsweep_lines UPSWEEP_ANY_INT {
   UPSWEEP_WHOLE = 2, /* one result from all elements, in row-major order; not for scans */
   UPSWEEP_BY_OFFSETS = 3,
   UPSWEEP_BY_FLAGS = 4,
-  UPSWEEP_BY_KEYS = 5
+  UPSWEEP_BY_KEYS = 5,
+  UPSWEEP_ALONG_AXES = 6 /* only for UPSWEEP_REDUCE; bit k of `axis` stands for axis k */
 } upsweep_lines;
 
 typedef enum upsweep_backend UPSWEEP_ANY_INT {
@@ -84,7 +85,7 @@ typedef enum upsweep_backend UPSWEEP_ANY_INT {
   UPSWEEP_METAL = 4
 } upsweep_backend;
 
-/* Elements are aligned and in the machine's byte order. Only a call's `out` is written to. */
+/* Elements are aligned. Only a call's `out` is written to. */
 typedef struct upsweep_array {
   void* data; /* the first element; with `in_buffer`, a cl_mem or an MTLBuffer */
   upsweep_type type;
@@ -93,6 +94,7 @@ typedef struct upsweep_array {
   const int64_t* strides; /* in elements; null is row-major */
   int64_t offset;         /* in elements, from `data` to the first */
   int32_t in_buffer;
+  int32_t byte_swapped; /* not in the machine's byte order; only for `in`, on UPSWEEP_CPU */
 } upsweep_array;
 
 /* One long line that arrives in pieces. */

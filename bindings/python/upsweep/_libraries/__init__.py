@@ -23,7 +23,7 @@ def _library_of(value: object, argument: str) -> Library:
 
 
 def adopt(value: object, argument: str = "a") -> tuple[Library, Array]:
-    """The input's library, and the input as an array that the kernels can read."""
+    """The input's library, and the input as an array that `cpu` can read."""
     library = _library_of(value, argument)
     return library, library.adopt(value)
 
@@ -36,6 +36,6 @@ def adopt_marks(value: object, argument: str, inputs: Library) -> tuple[Library,
     if not isinstance(inputs, NumPy) and type(_library_of(value, argument)) is type(inputs):
         return inputs, inputs.adopt(value)
     host = NumPy(argument)
-    marks = host.adopt(value)
+    marks = host.normalise(host.adopt(value))
     # A GPU would read pinned memory after the call had returned. A copy is never pinned.
     return host, marks.copy() if inputs.on_gpu else marks

@@ -25,7 +25,11 @@ class Library(ABC):
 
     @abstractmethod
     def adopt(self, value: object) -> Array:
-        """An input as an array that the kernels can read, copied only if it must be."""
+        """An input as an array that `cpu` can read, copied only if it must be."""
+
+    def normalise(self, array: Array) -> Array:
+        """An adopted array in the machine's byte order, whose `bool`s are 0 or 1."""
+        return array
 
     @abstractmethod
     def adopt_out(self, out: object) -> Array:

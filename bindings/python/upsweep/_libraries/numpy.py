@@ -22,8 +22,12 @@ class NumPy(Library):
     def adopt(self, value: object) -> Array:
         array = plain_array(value, self._argument)
         name = self.type_name(array.dtype)
+        return array if array.flags.aligned else array.astype(name)
+
+    def normalise(self, array: Array) -> Array:
+        name = self.type_name(array.dtype)
         if name == "bool" and array.view(np.uint8).max(initial=0) > 1:
-            # NumPy takes any byte but 0 as true, and the kernels only 1.
+            # NumPy takes any byte but 0 as true, and devices only 1.
             return array.view(np.uint8).astype(bool)
         return array if self.is_addressable(array) else array.astype(name)
 

@@ -69,6 +69,9 @@ UPSWEEP_INLINE void erase_into(operand& made, const Sequence& line) {
     made.type = type_of<Packed>, made.size = line.size, made.stride = line.stride;
     if constexpr (is_a<Sequence, strided> && std::same_as<typename Sequence::value_type, Packed>) {
       made.memory = const_cast<Packed*>(line.data);
+    } else if constexpr (is_a<Sequence, flattened> &&
+                         std::same_as<typename Sequence::value_type, Packed>) {
+      made.memory = const_cast<Packed*>(line.data), made.shape = &line.array;
     } else {
       made.place = memory_kind::callback, made.memory = const_cast<Sequence*>(&line);
       if constexpr (Written) made.move = &write_elements<Packed, Sequence>;

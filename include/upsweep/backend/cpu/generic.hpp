@@ -9,6 +9,10 @@ namespace upsweep::detail {
 
 struct no_output {};
 
+// A copy of an array's pointer and stride, which stores to the output cannot then seem to change.
+template <class Sequence>
+using local_copy = std::conditional_t<is_a<Sequence, strided>, Sequence, const Sequence&>;
+
 template <class In, class Out, class Arithmetic>
 struct generic_line {
   using state = typename Arithmetic::state;
@@ -30,11 +34,16 @@ struct generic_line {
   const Arithmetic& combine;
 
   void reduce(std::int64_t i, std::int64_t count, carry_type& before) const {
+    const local_copy<In> from = in;
     for (const std::int64_t last = i + count; i < last;) {
       const std::int64_t length = run_length(last - i, before);
       const std::int64_t end = i + length;
-      state run = before.joined(0, combine.lift(in[i], i), combine);
-      while (++i < end) run = combine(run, combine.lift(in[i], i));
+      state run = before.joined(0, combine.lift(from[i], i), combine);
+      if constexpr (takes_pairs) {
+        for (; i + 2 < end; i += 2)
+          run = combine(run, combine(combine.lift(from[i + 1], i + 1), combine.lift(from[i + 2], i + 2)));
+      }
+      while (++i < end) run = combine(run, combine.lift(from[i], i));
       before.advance(0, std::move(run), length, combine);
     }
   }
@@ -72,11 +81,13 @@ struct generic_line {
   template <bool Total>
   void scan_runs(std::int64_t i, std::int64_t count, carry_type& before, std::int64_t ahead,
                  carry_type& total) const {
+    const local_copy<In> from = in;
+    const local_copy<Out> to = out;
     const auto put = [&](typename Arithmetic::result value) {
-      out[i] = detail::convert<typename Out::value_type>(std::move(value));
+      to[i] = detail::convert<typename Out::value_type>(std::move(value));
     };
     const bool exclusive = kind == scan_kind::exclusive;
-    const auto element = [&](std::int64_t at) { return combine.lift(in[at], at); };
+    const auto element = [&](std::int64_t at) { return combine.lift(from[at], at); };
     for (const std::int64_t last = i + count; i < last;) {
       const std::int64_t length = run_length(last - i, before);
       std::array<const state*, max_levels> outer;
@@ -85,7 +96,7 @@ struct generic_line {
         if (const auto& level = before.level(k)) outer[outer_count++] = &*level;
       }
       const auto write = [&](state value) {
-        for (std::size_t k = 0; k < outer_count; ++k) value = combine(*outer[k], value);
+        for (std::size_t k = 0; Arithmetic::ordered && k < outer_count; ++k) value = combine(*outer[k], value);
         put(combine.lower(std::move(value)));
       };
 
@@ -93,7 +104,7 @@ struct generic_line {
       state later = Total ? total.joined(0, element(i + ahead), combine) : run;
       exclusive ? put(result_so_far(before, combine)) : write(run);
       const std::int64_t end = i + length;
-      if constexpr (Total && takes_pairs) {
+      if constexpr (takes_pairs) {
         while (i + 2 < end) {
           const state first = element(++i);
           const state pair = combine(first, element(i + 1));
@@ -102,8 +113,10 @@ struct generic_line {
           run = combine(run, pair);
           ++i;
           write(exclusive ? middle : run);
-          prefetch(i + ahead);
-          later = combine(later, combine(element(i + ahead - 1), element(i + ahead)));
+          if constexpr (Total) {
+            prefetch(i + ahead);
+            later = combine(later, combine(element(i + ahead - 1), element(i + ahead)));
+          }
         }
       }
       while (++i < end) {

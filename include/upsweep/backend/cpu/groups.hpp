@@ -12,6 +12,7 @@
 
 #include "upsweep/backend/cpu/tiles.hpp"
 #include "upsweep/core/layout.hpp"
+#include "upsweep/core/type_list.hpp"
 
 namespace upsweep::detail {
 
@@ -29,6 +30,7 @@ struct group_plan {
   std::int64_t length;
   std::int64_t element_bytes;
   team threads;
+  bool splits_once = false;  // how threads share a group's scan; see scan_shares
 
   [[nodiscard]] const batch_axis& across() const { return batch.axes[axis]; }
   [[nodiscard]] std::int64_t groups_across() const { return (across().extent - least) / width + 1; }
@@ -48,7 +50,9 @@ struct group_plan {
 
   // In the order, it must be a power of 32.
   [[nodiscard]] std::int64_t tile_rows() const {
-    return row_bytes() <= tuning::widest_in_long_tile ? radix * radix * radix : radix * radix;
+    if (row_bytes() <= tuning::widest_in_long_tile) return radix * radix * radix;
+    return row_bytes() <= tuning::narrowest_panel_row && length >= 4 * radix * radix ? radix * radix
+                                                                                    : radix;
   }
 
   [[nodiscard]] line_group group(std::int64_t index) const {
@@ -75,41 +79,6 @@ void share_groups(const group_plan& plan, callback<int, std::int64_t, std::int64
 inline bool lies_across(std::int64_t line_stride, std::int64_t neighbour_stride) {
   return neighbour_stride != 0 && magnitude(neighbour_stride) < magnitude(line_stride);
 }
-
-// A carry for each line of a group.
-template <class Carry, std::size_t Capacity>
-struct bundle_carry {
-  using state = std::array<std::optional<typename Carry::state>, Capacity>;
-
-  std::array<Carry, Capacity> lines;
-  std::size_t used = Capacity;  // a new carry's are all empty
-
-  [[nodiscard]] Carry& operator[](std::int64_t line) {
-    return lines[static_cast<std::size_t>(line)];
-  }
-  [[nodiscard]] std::int64_t gap_to_block(std::int64_t size) const {
-    return lines[0].gap_to_block(size);
-  }
-
-  void fill(std::int64_t count, const Carry& each) {
-    for (std::int64_t k = 0; k < count; ++k) (*this)[k] = each;
-    used = static_cast<std::size_t>(count);
-  }
-
-  template <class Op>
-  void append(state totals, std::int64_t count, const Op& op) {
-    for (std::size_t k = 0; k < Capacity && totals[k]; ++k)
-      lines[k].append(std::move(*totals[k]), count, op);
-  }
-
-  template <class Op>
-  [[nodiscard]] state prefix(const Op& op) const {
-    state totals;
-    for (std::size_t k = 0; k < used && !lines[k].empty(); ++k)
-      totals[k].emplace(lines[k].prefix(op));
-    return totals;
-  }
-};
 
 // All that one thread needs, made before any output is written. As a worker for scan_tiles it
 // keeps nothing, and reads each tile again from cache. It takes the two tiles in turns, so that
@@ -139,6 +108,39 @@ struct group_worker {
   }
 };
 
+// For data in cache, where a second read costs less than passing carries between cores. Each thread
+// totals all that comes before its share, so later shares are smaller, and none waits for another.
+// Shares start at multiples of `unit`, and `worker_for(share)` gives a group_worker.
+template <class Carry, class WorkerFor>
+void scan_shares(team threads, std::int64_t count, std::int64_t unit, Carry& running,
+                 const WorkerFor& worker_for) {
+  const auto start_of = [&](int share) {
+    double all = 0;
+    double before = 0;
+    double size = 1;
+    for (int k = 0; k < threads.count; ++k, size *= tuning::next_share) {
+      all += size;
+      before += k < share ? size : 0;
+    }
+    const auto start = static_cast<std::int64_t>(static_cast<double>(count) * before / all);
+    return share == threads.count ? count : start / unit * unit;
+  };
+  std::array<int, tuning::most_split_threads> latest_share;  // of each thread
+  latest_share.fill(-2);
+  for_each_tile(threads, threads.count, [&](int number, std::int64_t tile) {
+    const auto share = static_cast<int>(tile);
+    auto& worker = worker_for(share);
+    const std::int64_t begin = start_of(share);
+    // A thread that takes over from one that is late has the carry already.
+    const bool continues = std::exchange(entry(latest_share, number), share) == share - 1;
+    worker.before = continues ? worker_for(share - 1).before : running;
+    if (!continues && begin > 0) worker.group.reduce(0, begin, worker.before);
+    worker.group.scan(begin, start_of(share + 1) - begin, worker.before);
+    worker.group.flush();
+  });
+  running = worker_for(threads.count - 1).before;
+}
+
 enum class group_work : std::uint8_t { scan, reduce };
 
 template <group_work Work, class Group>
@@ -153,6 +155,10 @@ template <group_work Work, class Group>
     for (auto& each : workers) each.group.rebase(plan.group(index));
     first.restart(running);
     if constexpr (Work == group_work::scan) {
+      if (plan.splits_once) {
+        detail::scan_shares(plan.threads, plan.length, radix, running, worker);
+        continue;
+      }
       detail::scan_tiles(plan.threads, first, plan.length, plan.tile_rows(), running, worker);
     } else {
       // A row of totals is large, so rounds are short.

@@ -36,6 +36,10 @@ team usable_threads(team wanted, std::int64_t useful);
 // Rethrows the first exception once every worker has returned.
 void run_workers(team threads, std::int64_t tiles, callback<tile_relay&, int> worker);
 
+// Calls visit(number, tile) for tiles that need nothing of one another. Each thread starts on a
+// range of its own, so that from call to call it finds the same data in its cache.
+void for_each_tile(team threads, std::int64_t tiles, callback<int, std::int64_t> visit);
+
 inline team threads_for(team wanted, std::int64_t count, std::int64_t element_bytes) {
   constexpr std::int64_t least_shared = 2 * tuning::bytes_per_thread;
   if (wanted.is_alone() || std::min(count, least_shared) * element_bytes < least_shared) return {};

@@ -80,12 +80,10 @@ void reduce_tiles(team threads, const LineFor& line_for, std::int64_t count, std
   for (std::int64_t first = 0; first < cut.tiles; first += round) {
     const std::int64_t tiles = std::min(round, cut.tiles - first);
     totals.resize(static_cast<std::size_t>(tiles));
-    run_workers(threads, tiles, [&](tile_relay& relay, int number) {
-      for (std::int64_t tile = relay.claim(); tile != no_tile; tile = relay.claim()) {
-        Carry total;
-        line_for(number).reduce(cut.begin(first + tile), tile_size, total);
-        totals[static_cast<std::size_t>(tile)].emplace(total.prefix(line.combine));
-      }
+    for_each_tile(threads, tiles, [&](int number, std::int64_t tile) {
+      Carry total;
+      line_for(number).reduce(cut.begin(first + tile), tile_size, total);
+      totals[static_cast<std::size_t>(tile)].emplace(total.prefix(line.combine));
     });
     for (slot& total : totals) running.append(std::move(*total), tile_size, line.combine);
   }

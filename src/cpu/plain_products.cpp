@@ -1,0 +1,99 @@
+#include "cpu/plain_products.hpp"
+
+#include <atomic>
+#include <cfenv>
+#include <limits>
+
+#include "upsweep/core/float_mode.hpp"
+
+namespace upsweep::detail {
+namespace {
+
+constexpr int range_flags = FE_OVERFLOW | FE_UNDERFLOW;
+
+bool has_left_range() { return std::fetestexcept(range_flags) != 0; }
+
+// Lowers this thread's flags, and then puts them back as they were.
+class lowered_flags {
+ public:
+  lowered_flags() : were_raised_(has_left_range()) {
+    std::fegetexceptflag(&saved_, range_flags);
+    if (were_raised_) std::feclearexcept(range_flags);
+  }
+  lowered_flags(const lowered_flags&) = delete;
+  lowered_flags& operator=(const lowered_flags&) = delete;
+
+  ~lowered_flags() {
+    if (were_raised_ || has_left_range()) std::fesetexceptflag(&saved_, range_flags);
+  }
+
+ private:
+  bool were_raised_;
+  std::fexcept_t saved_{};
+};
+
+// Under Valgrind, for one, they never rise.
+bool flags_work() {
+  const auto is_noticed = [](float given) {
+    const lowered_flags flags;
+    volatile float x = given;
+    x = x * x;
+    return has_left_range();
+  };
+  return is_noticed(std::numeric_limits<float>::max()) &&
+         is_noticed(std::numeric_limits<float>::min());
+}
+
+// Stands between a call and its pool, to read the flags of each thread.
+class watch {
+ public:
+  explicit watch(const thread_pool* pool) : pool_(pool), outer_(std::exchange(current, this)) {}
+  watch(const watch&) = delete;
+  watch& operator=(const watch&) = delete;
+  ~watch() { current = outer_; }
+
+  bool has_seen_none() {
+    look();
+    return !has_seen_;
+  }
+
+  static const thread_pool stand_in;
+
+ private:
+  void look() {
+    if (has_left_range()) has_seen_ = true;
+  }
+
+  static int usable(int wanted) { return current->pool_->usable(wanted); }
+
+  static void run(int threads, callback<int> work) {
+    watch& self = *current;
+    self.look();  // a pool may lower the caller's flags
+    self.pool_->run(threads, [&](int number) {
+      const lowered_flags flags;
+      work(number);
+      self.look();
+    });
+  }
+
+  static inline thread_local watch* current = nullptr;
+  const thread_pool* pool_;
+  watch* outer_;
+  std::atomic<bool> has_seen_{false};
+};
+
+const thread_pool watch::stand_in{"cpu", &watch::usable, &watch::run};
+
+}  // namespace
+
+bool stays_in_range(team threads, callback<team> work) {
+  if (!float_mode::current().is_standard()) return false;
+  static const bool can_tell = flags_work();
+  if (!can_tell) return false;
+  const lowered_flags flags;
+  watch watching(threads.pool);
+  work({&watch::stand_in, threads.count});
+  return watching.has_seen_none();
+}
+
+}  // namespace upsweep::detail

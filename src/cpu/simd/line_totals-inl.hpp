@@ -1,0 +1,133 @@
+// Reduces or searches contiguous lines, a vector of each at a time. Where there are many, they go
+// through one loop, since a call for each would cost more than they do.
+
+#include "cpu/simd/lanes-inl.hpp"
+#include "cpu/simd/line_kernels.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace upsweep::detail::HWY_NAMESPACE {
+
+template <class T, class Op, class In = T>
+class line_totals {
+  using ops = lanes<T, Op>;
+  using vector = typename ops::vector;
+  using tag_type = typename ops::tag_type;
+  static constexpr std::int64_t n = ops::count;
+
+  // A line's last vector ends where the line does. These of its lanes come too early.
+  static HWY_INLINE auto early_lanes(std::int64_t count) {
+    return hn::FirstN(tag_type(), static_cast<std::size_t>(-count & (n - 1)));
+  }
+
+  // Both may read a whole vector that ends with the line, which is not empty.
+  static HWY_INLINE vector fold(const In* in, std::int64_t count, bool prefetches) {
+    vector all = hn::IfThenElse(early_lanes(count), ops::broadcast(ops::neutral()),
+                                ops::load(in + count - n));
+    const In* const end = in + ((count - 1) & -n);
+    for (; end - in >= 4 * n; in += 4 * n) {
+      for (std::int64_t byte = 0; prefetches && byte < 4 * n * width_of<In>; byte += cache_line)
+        prefetch_from(in, tuning::tile_lead + byte);
+      all = ops::apply(all, ops::apply(ops::apply(ops::load(in), ops::load(in + n)),
+                                       ops::apply(ops::load(in + 2 * n), ops::load(in + 3 * n))));
+    }
+#pragma GCC unroll 1
+    for (; in < end; in += n) all = ops::apply(all, ops::load(in));
+    return all;
+  }
+
+  static HWY_INLINE T fold_singly(T total, const In* in, std::int64_t count) {
+#pragma GCC unroll 1
+    for (std::int64_t i = 0; i < count; ++i) {
+      total = ops::combine(total, convert<T>(element_at(in + i)));
+      if constexpr (!real<T>) asm("" : "+r"(i));  // too few for the compiler to vectorise
+    }
+    return total;
+  }
+
+  // result(first, length, may_read_back) is that of a line.
+  template <class Result, class Make>
+  static HWY_INLINE std::int64_t for_each_line(const line_list& given, Result of_nothing,
+                                               Result* results, const Make& result) {
+    const line_list lines = given;
+    for (std::int64_t k = 0; k < lines.count; ++k) {
+      const std::int64_t begin = lines.begins[k] - lines.origin;
+      const std::int64_t length = lines.ends[k] - lines.begins[k];
+      if (static_cast<std::uint64_t>(length - 1) >= static_cast<std::uint64_t>(lines.longest))
+          [[unlikely]] {
+        if (length > 0) return k;
+        results[k] = of_nothing;
+        continue;
+      }
+      results[k] = result(static_cast<const In*>(lines.in) + begin, length, begin + length >= n);
+    }
+    return lines.count;
+  }
+
+ public:
+  // The first element that argmax would tie with `wanted`, or else `count`.
+  static HWY_INLINE std::int64_t find(const In* in, std::int64_t count, vector wanted) {
+    const tag_type d;
+    const auto ties_at = [&](std::int64_t i) UPSWEEP_SIMD_LAMBDA {
+      const vector x = ops::load(in + i);
+      if constexpr (real<T>) {
+        return hn::Or(hn::Eq(x, wanted), hn::IsNaN(x));
+      } else {
+        return hn::Eq(x, wanted);
+      }
+    };
+    const std::int64_t end = (count - 1) & -n;
+    std::int64_t i = 0;
+    while (i + 4 * n <= end && hn::AllFalse(d, hn::Or(hn::Or(ties_at(i), ties_at(i + n)),
+                                                      hn::Or(ties_at(i + 2 * n), ties_at(i + 3 * n)))))
+      i += 4 * n;
+    for (; i < end; i += n) {
+      const auto ties = ties_at(i);
+      if (!hn::AllFalse(d, ties)) return i + hn::FindFirstTrue(d, ties);
+    }
+    const std::int64_t lane = hn::FindFirstTrue(d, hn::AndNot(early_lanes(count), ties_at(count - n)));
+    return lane < 0 ? count : count - n + lane;
+  }
+
+  static HWY_INLINE T of_any_line(const In* in, std::int64_t count) {
+    if (count < n) return fold_singly(ops::neutral(), in, count);
+    vector all = ops::broadcast(ops::neutral());
+    std::int64_t done = 0;
+    if (count * width_of<In> >= tuning::least_streamed_read) {
+      done = read_as_streams(in, count, [&](auto a, auto b, auto c, auto d) UPSWEEP_SIMD_LAMBDA {
+        all = ops::apply(all, ops::apply(ops::apply(ops::load(a), ops::load(b)),
+                                         ops::apply(ops::load(c), ops::load(d))));
+      });
+    }
+    if (done < count) all = ops::apply(all, fold(in + done, count - done, false));
+    return ops::first_of(ops::spread_total(all));
+  }
+
+  static std::int64_t reduce(const line_list& lines, const line_start& from, void* results) {
+    const T start = from_word<T>(from.start);
+    const bool prefetches = lines.prefetches;
+    return for_each_line(
+        lines, from_word<T>(from.first_output), static_cast<T*>(results),
+        [&](const In* in, std::int64_t length, bool may_read_back) UPSWEEP_SIMD_LAMBDA {
+          if (ops::ordered || !may_read_back) return fold_singly(start, in, length);
+          return ops::combine(start, ops::first_of(ops::spread_total(fold(in, length, prefetches))));
+        });
+  }
+
+  static std::int64_t search(const line_list& lines, const line_start& /*from*/, void* results) {
+    const bool prefetches = lines.prefetches;
+    return for_each_line(
+        lines, std::int64_t{-1}, static_cast<std::int64_t*>(results),
+        [&](const In* in, std::int64_t length, bool may_read_back) UPSWEEP_SIMD_LAMBDA {
+          std::array<In, static_cast<std::size_t>(2 * n)> padded;
+          if (!may_read_back) [[unlikely]] {
+            padded.fill({});
+            in = static_cast<In*>(
+                std::memcpy(&padded[n], in, static_cast<std::size_t>(length) * sizeof(In)));
+          }
+          return find(in, length, ops::spread_total(fold(in, length, prefetches)));
+        });
+  }
+};
+
+}  // namespace upsweep::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
