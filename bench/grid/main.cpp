@@ -1,5 +1,5 @@
-// Usage: bench_grid [PATTERN]. Races everyday calls whose titles match against the plain loop, and
-// prints the worst ratios first.
+// Usage: bench_grid [PATTERN [LEAST MOST]]. Races everyday calls against the plain loop, and prints
+// the worst ratios first. The arguments pick rows by title and by number of elements.
 
 #include <chrono>
 #include <regex>
@@ -171,7 +171,11 @@ int main(int argc, char** argv) try {
   const std::regex wanted(argc > 1 ? argv[1] : "");
   bench::print_processor();
   std::deque<marks> kept;
-  const std::vector<shape> shapes = all_shapes(kept);
+  std::vector<shape> shapes = all_shapes(kept);
+  std::erase_if(shapes, [&](const shape& each) {
+    const std::int64_t n = each.lines.elements();
+    return argc > 3 && (n < std::stoll(argv[2]) || n > std::stoll(argv[3]));
+  });
   arrays data;
   std::vector<result> results;
   kinds::for_each([&]<class Kind>() { measure_kind<Kind>(shapes, wanted, data, results); });

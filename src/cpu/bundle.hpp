@@ -87,9 +87,16 @@ class bundle {
     const std::int64_t shift = how_.call.is_exclusive() ? width_ : 0;
     for_each_chunk(begin, count, split_rows, before[0], [&](std::int64_t at, std::int64_t rows) {
       read(at, rows, how_.exceeds_cache && !rereads_);
-      for (std::int64_t k = 0; k < group_.lines; ++k) {
-        scan_chunk(kernels_, line(k), line(k) - shift, rows, shift, before[k]);
+      const number_writer out = how_.writer();
+      if (out.direct() && !queue_.streams()) {
+        for (std::int64_t k = 0; k < group_.lines; ++k) {
+          scan_directly(kernels_, line(k), line(k) + (rows - 1) * width_,
+                        out.place(group_.first.out + k * across_.out_stride + at), rows, shift, before[k]);
+        }
+        return;
       }
+      for (std::int64_t k = 0; k < group_.lines; ++k)
+        scan_chunk(kernels_, line(k), line(k) - shift, rows, shift, before[k]);
       write(at, rows, shift);
     });
   }

@@ -77,6 +77,11 @@ class number_line {
       return scan_directly(kernels, in.address(begin), in.address(begin + count - 1),
                            out.address(begin), count, exclusive ? width : 0, before);
     }
+    if (kernels.strided_scan != nullptr && !exceeds_cache_ && !exclusive && in.is_unconverted() &&
+        out.is_unconverted()) {
+      return kernels.strided_scan(in.address(begin), in.stride(), out.address(begin), out.stride(),
+                                  count, before);
+    }
     if (streams_itself) {
       chunk_buffer spare;
       return for_each_chunk(begin, count, chunk_size, before,

@@ -3,25 +3,11 @@
 
 #include <atomic>
 
+#include "cpu/lists.hpp"
 #include "cpu/plan.hpp"
 #include "upsweep/core/errors.hpp"
 
 namespace upsweep::detail {
-
-// Calls take(done, lines) for parts of a list of rows that lie `pitch` apart.
-template <class Take>
-void list_rows(const std::byte* first, std::int64_t pitch, std::int64_t rows, std::int64_t length,
-               std::int64_t width, bool prefetches, const Take& take) {
-  constexpr std::int64_t most = tuning::rows_listed_at_once;
-  std::array<std::int64_t, most> begins;
-  std::array<std::int64_t, most> ends;
-  for (int k = 0; k < std::min(most, rows); ++k)
-    entry(ends, k) = (entry(begins, k) = k * pitch) + length;
-  for (std::int64_t done = 0; done < rows; done += most) {
-    take(done, line_list{first + done * pitch * width, 0, begins.data(), ends.data(),
-                         std::min(most, rows - done), length, prefetches});
-  }
-}
 
 template <class Carry>
 class line_reducer {

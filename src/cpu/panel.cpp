@@ -218,12 +218,13 @@ bool run_whole_panels(const plan& how, int axis) {
   const batch_axis& across = batch.axes[axis];
   const number_reader in = how.reader(true);
   const number_writer out = how.writer();
-  const std::int64_t pitch = (across.extent + widest_vector_bytes - 1) & -widest_vector_bytes;
   const std::int64_t bytes = across.extent * call.in.size * how.width();
+  // Carries lie on the stack, so wide rows in cache go in parts.
+  const std::int64_t room = tuning::whole_panel_carry_bytes >> std::countr_zero(static_cast<std::uint64_t>(how.width()))
+      >> std::bit_width(static_cast<std::uint64_t>(levels_for(call.in.size, how.is_real_sum_or_product()) - 1));
   if (call.is_search() || call.in.shape != nullptr || !in.is_unconverted() ||
       !out.is_unconverted() || across.in_stride != 1 || across.out_stride != 1 ||
-      levels_for(call.in.size, how.is_real_sum_or_product()) * pitch * how.width() >
-          tuning::whole_panel_carry_bytes ||
+      (across.extent > room && how.exceeds_cache) ||
       (how.streams() && bytes > tuning::whole_panel_carry_bytes))
     return false;
   line_batch layers;
@@ -238,14 +239,16 @@ bool run_whole_panels(const plan& how, int axis) {
   const auto kernel = call.is_scan() ? kernels.scan_columns : kernels.reduce_columns;
   const line_start from = how.start();
   const batch_axis next = layers.axes[layers.rank - 1];
-  for_each_stretch(layers, layers.rank - 1, how.threads, bytes,
-                   [&](line_offsets first, std::int64_t count) {
-                     alignas(cache_line) std::array<std::byte, tuning::whole_panel_carry_bytes> levels;
-                     kernel({in.place(first.in), call.in.stride, out.place(first.out), call.out.stride,
-                             call.in.size, across.extent, how.exceeds_cache, count, next.in_stride,
-                             next.out_stride},
-                            from, {levels.data(), pitch, 0});
-                   });
+  const auto take = [&](line_offsets first, std::int64_t count) {
+    alignas(cache_line) std::array<std::byte, tuning::whole_panel_carry_bytes> levels;
+    for (std::int64_t done = 0, columns = 0; done < across.extent; done += columns) {
+      columns = across.extent - done <= room ? across.extent - done : room / 2;
+      kernel({in.place(first.in + done), call.in.stride, out.place(first.out + done), call.out.stride,
+              call.in.size, columns, how.exceeds_cache, count, next.in_stride, next.out_stride},
+             from, {levels.data(), (columns + widest_vector_bytes - 1) & -widest_vector_bytes, 0});
+    }
+  };
+  for_each_stretch(layers, layers.rank - 1, how.threads, bytes, take);
   return true;
 }
 

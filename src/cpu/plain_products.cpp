@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "upsweep/core/float_mode.hpp"
+#include "upsweep/core/tuning.hpp"
 
 namespace upsweep::detail {
 namespace {
@@ -84,8 +85,8 @@ class watch {
 
 const thread_pool watch::stand_in{"cpu", &watch::usable, &watch::run};
 
-}  // namespace
-
+// Calls `work` with a team that stands for `threads`. Returns true if all its arithmetic stayed in
+// range, and false if not, or, without calling it, if that cannot be known.
 bool stays_in_range(team threads, callback<team> work) {
   if (!float_mode::current().is_standard()) return false;
   static const bool can_tell = flags_work();
@@ -94,6 +95,54 @@ bool stays_in_range(team threads, callback<team> work) {
   watch watching(threads.pool);
   work({&watch::stand_in, threads.count});
   return watching.has_seen_none();
+}
+
+// A reduction of the start of the first line.
+job trial_of(job call, std::int64_t length) {
+  call.kind = job_kind::reduce;
+  call.in.size = length, call.out.size = 0;
+  call.batch = nullptr;
+  return call;
+}
+
+template <class T>
+bool run_plainly(job call, std::int64_t count) {
+  auto& before = *static_cast<carry<scaled<T>, true>*>(call.before);
+  if (before.position() > 0) return false;
+  carry<T, true> plain;
+  call.multiplies_plainly = true;
+  call.before = &plain;
+  const auto attempt = [&](job tried) {
+    return stays_in_range(call.where.threads, [&](team watched) {
+      plain = before.empty() ? carry<T, true>() : carry<T, true>(unsplit(*before.level(0)));
+      tried.where.threads = watched;
+      run(tried);
+    });
+  };
+  const std::int64_t trial = std::min({call.in.size, count / radix, tuning::product_trial});
+  if (call.segments == nullptr && trial >= tuning::product_trial / 8 && !attempt(trial_of(call, trial)))
+    return false;
+  if (!attempt(call)) return false;
+  if (plain.position() > 0) before = {};
+  for (int k = plain.depth() - 1; k >= 0; --k) {
+    const std::int64_t covered = plain.position() & (radix - 1) << (radix_bits * k);
+    if (covered > 0) before.advance(k, split(*plain.level(k)), covered, scaled_product<T>);
+  }
+  return true;
+}
+
+}  // namespace
+
+bool run_as_plain_products(const job& call) {
+  const std::int64_t count = call.in.size * (call.batch != nullptr ? call.batch->count() : 1);
+  if (count < tuning::least_plain_product) return false;
+  // After a failure the output is written again, so the input must still be there.
+  if (call.out.size > 0 && (call.out.move != nullptr || call.in.move != nullptr
+                                ? call.is_scan() || call.out.move != nullptr
+                                : call.in.address() == call.out.address()))
+    return false;
+  return call.accumulator.width == sizeof(float) ? run_plainly<float>(call, count)
+                                                 : run_plainly<double>(call, count);
 }
 
 }  // namespace upsweep::detail

@@ -2,12 +2,11 @@
 // product overflows or underflows. The processor records that at no cost.
 #pragma once
 
-#include "upsweep/core/team.hpp"
+#include "upsweep/core/job.hpp"
 
 namespace upsweep::detail {
 
-// Calls `work` with a team that stands for `threads`. Returns true if all its arithmetic stayed in
-// range, and false if not, or, without calling it, if that cannot be known.
-bool stays_in_range(team threads, callback<team> work);
+// Tries a floating-point product that way. If it returns false, the job is still to be run.
+bool run_as_plain_products(const job& call);
 
 }  // namespace upsweep::detail

@@ -98,18 +98,18 @@ bool neighbours_lie_across(const job& call, const batch_axis& next, bool in_both
   return in_both ? in_input && in_output : in_input || in_output;
 }
 
-// The axis whose lines should take a lane each down a panel, if they should.
-std::optional<int> panel_axis(const plan& how) {
+// The axis whose lines should take a lane each down a panel, or -1.
+int panel_axis(const plan& how) {
   const job& call = how.call;
   if (how.batch_kernels() == nullptr || (call.is_search() && call.in.size > highest<std::int32_t>))
-    return std::nullopt;
+    return -1;
   for (int axis = call.batch->rank - 1; axis >= 0; --axis) {
     const batch_axis& next = call.batch->axes[axis];
     // A search's lanes have 4 bytes or more.
     const bool fills_lanes = next.extent * std::max<std::int64_t>(how.width(), 4) >= widest_vector_bytes;
     if (neighbours_lie_across(call, next, true) && (fills_lanes || !call.is_search())) return axis;
   }
-  return std::nullopt;
+  return -1;
 }
 
 // Equal panels, as wide as they can be with one for every thread.
@@ -152,10 +152,20 @@ group_plan panels_along(const plan& how, int axis) {
 bool suits_a_list(const plan& how) {
   const job& call = how.call;
   if (call.is_scan() || (how.is_real_sum_or_product() && !call.is_search())) return false;
-  const std::int64_t vectors = call.is_search() ? tuning::least_searched_vectors : 1;
-  return call.in.size >= (how.width() < 4 ? 1 : vectors) * how.lanes() &&
+  const std::int64_t vectors = call.is_search() ? tuning::least_searched_vectors : tuning::least_listed_vectors;
+  return call.in.size >= (how.read_type().width < 4 ? 1 : vectors) * how.lanes() &&
          call.in.size * how.read_type().width <= tuning::longest_listed_bytes &&
          is_dense(call.in, how.read_type(), 1);
+}
+
+// Lanes for lines would need these converted first.
+bool suits_a_listed_scan(const plan& how) {
+  const job& call = how.call;
+  const batch_axis& next = call.batch->axes[call.batch->rank - 1];
+  return call.is_scan() && (how.width() < 4 || how.widening != nullptr) &&
+         call.in.size <= tuning::longest_listed_scan && next.in_stride == call.in.size &&
+         next.out_stride == call.in.size && is_dense(call.in, how.read_type(), 1) &&
+         is_dense(call.out, how.accumulator, 1) && !how.is_in_place();
 }
 
 // The innermost, unless it has too few lines for the lanes.
@@ -178,12 +188,13 @@ void run_batch(const plan& how) {
   if (length == 0) return reduce_each_line(how, groups_of(1));
 
   const bool is_narrow = how.width() < 4;
-  if (const std::optional<int> axis = panel_axis(how)) {
+  if (const int axis = panel_axis(how); axis >= 0) {
     if (call.is_search() && is_narrow) return (void)run_in_wide_lanes(how);
-    if (!run_whole_panels(how, *axis)) run_panels(how, panels_along(how, *axis));
+    if (!run_whole_panels(how, axis)) run_panels(how, panels_along(how, axis));
     return;
   }
   if (suits_a_list(how)) return reduce_listed_lines(how);
+  if (suits_a_listed_scan(how)) return scan_listed_lines(how);
   const bool has_one_axis = call.in.shape == nullptr;
   if (length <= tuning::longest_short_line && has_one_axis && how.batch_kernels() != nullptr) {
     if (!is_narrow) return run_short_lines(how, short_line_axis(how));
@@ -194,28 +205,6 @@ void run_batch(const plan& how) {
                                                tuning::bundle_row_bytes / how.width())));
   }
   call.is_scan() ? scan_each_line(how, groups_of(1)) : reduce_each_line(how, groups_of(1));
-}
-
-void run_many_lines(const plan& how) {
-  if (how.call.batch != nullptr) return run_batch(how);
-  if (!how.call.is_scan()) return reduce_segments(how);
-  if (how.width() >= 4 || !run_in_wide_lanes(how)) scan_segments(how);
-}
-
-// If the products leave their range, the output is written again, so the input must still be there.
-bool run_as_plain_products(const plan& how) {
-  const job& call = how.call;
-  if (call.out.move != nullptr || how.is_in_place() || (call.is_scan() && call.in.move != nullptr))
-    return false;
-  plan plain = how;
-  plain.multiplies_plainly = true;
-  // The kernel for one line makes its own attempts, a few runs at a time.
-  if (call.batch != nullptr && call.in.size > tuning::longest_short_line && !panel_axis(plain))
-    return false;
-  return stays_in_range(how.threads, [&](team watched) {
-    plain.threads = watched;
-    run_many_lines(plain);
-  });
 }
 
 // Where the order cannot show, memory is read forwards.
@@ -231,10 +220,8 @@ bool run_as_plain_products(const plan& how) {
   if (call.in.stride < 0 && call.kind == job_kind::reduce && call.segments == nullptr &&
       !how.is_real_sum_or_product() && call.in.size > 0)
     return run_forwards(call);
-  if (call.batch != nullptr || call.segments != nullptr) {
-    if (!call.is_real_product() || !run_as_plain_products(how)) run_many_lines(how);
-    return;
-  }
+  if (call.batch != nullptr) return run_batch(how);
+  if (call.segments != nullptr) return call.is_scan() ? scan_segments(how) : reduce_segments(how);
   if (!call.is_scan()) return reduce_line(how);
   with_carry(call, [&]<class Carry>(Carry& before) {
     if (call.in.size > 0) scan_line(how, how.kernels<Carry>(true));
@@ -243,6 +230,7 @@ bool run_as_plain_products(const plan& how) {
 }
 
 void run_on_cpu(const job& call) {
+  if (call.is_real_product() && run_as_plain_products(call)) return;
   const kernel_table& table = current_kernels();
   plan how{call, table, promoted_type(call.accumulator), widening_kernels(table, call), {}, false};
   const bool is_one_line = call.batch == nullptr && call.segments == nullptr;

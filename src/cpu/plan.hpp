@@ -14,7 +14,6 @@ struct plan {
   const void* widening;      // a kernel_set that takes the input in its own type, or null
   team threads;
   bool exceeds_cache;
-  bool multiplies_plainly = false;  // see plain_products.hpp
 
   [[nodiscard]] std::int64_t width() const { return accumulator.width; }
   [[nodiscard]] std::int64_t lanes() const {
@@ -33,8 +32,9 @@ struct plan {
   template <class Carry>
   [[nodiscard]] const kernel_set<Carry>& kernels(bool widens = false) const {
     const kernel_sets& all = std::same_as<Carry, search_carry> ? table.any_grouping->searches
-                             : Carry::ordered                  ? *table.in_order
-                                                               : table.any_grouping->scans;
+                             : !Carry::ordered ? table.any_grouping->scans
+ : number<typename Carry::state> ? *table.in_order
+ : *table.scaled_products;
     return *static_cast<const kernel_set<Carry>*>(
         widens && widening != nullptr ? widening : entry(entry(all, accumulator.index), call.op));
   }
@@ -49,7 +49,7 @@ struct plan {
   [[nodiscard]] const detail::batch_kernels* batch_kernels(bool widens = false) const {
     if (widens && widening != nullptr)
       return entry(entry(table.lines->widening_sums, call.in.type.index), accumulator.index);
-    if (call.is_real_product() && !multiplies_plainly) return nullptr;
+    if (call.is_real_product()) return nullptr;
     return entry(entry(table.lines->batches, accumulator.index), call.op);
   }
 

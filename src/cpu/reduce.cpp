@@ -3,7 +3,6 @@
 #include "cpu/line_reducer.hpp"
 #include "cpu/schedules.hpp"
 #include "cpu/stretches.hpp"
-#include "upsweep/backend/cpu/shares.hpp"
 
 namespace upsweep::detail {
 namespace {
@@ -15,50 +14,30 @@ batch_kernels::list_kernel list_kernel_of(const plan& how) {
 }
 
 template <class Carry>
-void reduce_some_segments(const plan& how, std::int64_t first, std::int64_t last, team threads,
-                          const Carry& start) {
+void reduce_some_segments(const plan& how, const segment_list& some, const Carry& start) {
   const std::int64_t result_width = how.call.result_type().width;
   const auto reduce_listed = list_kernel_of(how);
   const line_start from = reduce_listed != nullptr ? how.start() : line_start{};
   line_reducer<Carry> lines(how);
   const number_reader in = how.reader(true);
   const number_writer out = how.writer();
-  const std::int64_t longest = how.is_real_sum_or_product() ? radix
+  const std::int64_t longest = how.is_real_sum_or_product() ? tuning::longest_listed_scan
                                : in.direct() ? tuning::longest_listed_bytes / in.result_width()
                                              : chunk_size;
-  std::array<std::int64_t, tuning::segments_at_once + 1> offset_space;
   std::array<std::uint64_t, tuning::segments_at_once> result_space;
-  chunk_buffer spare;
-  std::int64_t* const offsets = offset_space.data();
-
-  for (; first < last; first += tuning::segments_at_once) {
-    const std::int64_t count = std::min(tuning::segments_at_once, last - first);
-    how.call.segments->read_offsets(first, count + 1, offsets);
-    auto* const results =
-        out.direct() ? out.address(first) : reinterpret_cast<std::byte*>(result_space.data());
-    line_list list{nullptr, 0, nullptr, nullptr, 0, longest, how.exceeds_cache};
-    // The segments before this one are all in `list.in`.
-    std::int64_t listed_until = 0;
-    if (in.direct() && how.call.in.size > 0) list.in = in.address(0), listed_until = count;
-    for (std::int64_t k = 0; k < count;) {
-      if (reduce_listed == nullptr || offsets[k + 1] - offsets[k] > longest) {
+  auto* const results =
+      out.direct() ? out.address(some.first) : reinterpret_cast<std::byte*>(result_space.data());
+  for_each_listed(
+      in, in.direct(), some, reduce_listed != nullptr ? longest : -1, how.exceeds_cache,
+      [&](std::int64_t k, const line_list& list) {
+        return reduce_listed(list, from, results + k * result_width);
+      },
+      [&](std::int64_t k, std::int64_t begin, std::int64_t length) {
         Carry total = start;
-        lines.take(offsets[k] * in.stride(), offsets[k + 1] - offsets[k], threads, total);
-        how.kernels<Carry>().write_prefix(total, results + k++ * result_width);
-        continue;
-      }
-      if (k >= listed_until) {
-        listed_until = std::upper_bound(offsets + k, offsets + count + 1, offsets[k] + chunk_size) -
-                       offsets - 1;
-        list.in = spare.bytes.data(), list.origin = offsets[k];
-        if (offsets[listed_until] > offsets[k])
-          in.copy(offsets[k], offsets[listed_until] - offsets[k], spare.bytes.data());
-      }
-      list.begins = offsets + k, list.ends = offsets + k + 1, list.count = listed_until - k;
-      k += reduce_listed(list, from, results + k * result_width);
-    }
-    if (!out.direct()) out.write(first, count, results);
-  }
+        lines.take(begin * in.stride(), length, some.threads, total);
+        how.kernels<Carry>().write_prefix(total, results + k * result_width);
+      });
+  if (!out.direct()) out.write(some.first, some.count, results);
 }
 
 }  // namespace
@@ -116,14 +95,10 @@ void reduce_listed_lines(const plan& how) {
 }
 
 void reduce_segments(const plan& how) {
-  const auto offset_at = [&](std::int64_t k, std::int64_t& offset) {
-    how.call.segments->read_offsets(k, 1, &offset);
-  };
-  share_offsets(how.threads, how.call.out.size, offset_at,
-                [&](std::int64_t first, std::int64_t last, team threads) {
-                  with_any_carry(how.call, [&](const auto& start) {
-                    reduce_some_segments(how, first, last, threads, start);
-                  });
+  share_offsets(how.threads, how.call.out.size, how.call.segments->read_offsets,
+                [&](const segment_list& some) {
+                  with_any_carry(how.call,
+                                 [&](const auto& start) { reduce_some_segments(how, some, start); });
                 });
 }
 

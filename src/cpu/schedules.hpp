@@ -21,6 +21,8 @@ void scan_each_line(const plan& how, const group_plan& groups);
 void reduce_each_line(const plan& how, const group_plan& groups);
 // Contiguous lines that fill a vector, under an operator whose grouping is free.
 void reduce_listed_lines(const plan& how);
+// Short lines with no gaps between them, from one array to another.
+void scan_listed_lines(const plan& how);
 // A lane for each line. A search's accumulator is as wide as a signed integer that holds any index.
 void run_panels(const plan& how, const group_plan& groups);
 // The same, each in one call from array to array. Returns false if they cannot go that way.

@@ -1,82 +1,81 @@
-// Scans segments of numbers: long ones as lines, and stretches of short ones in one go.
+// Scans segments, and rows that are like them: long ones as lines, and many short ones in one loop.
 
 #include "cpu/line.hpp"
+#include "cpu/lists.hpp"
 #include "cpu/schedules.hpp"
-#include "upsweep/backend/cpu/shares.hpp"
+#include "cpu/stretches.hpp"
 
 namespace upsweep::detail {
 namespace {
 
-// Out of line, so that its line is off the stack while threads share a longer segment.
+// Out of line, so that its buffers are off the stack while threads share a longer segment.
 template <class Carry>
-[[gnu::noinline]] void scan_segment_alone(const plan& how, std::int64_t begin, std::int64_t end,
+[[gnu::noinline]] void scan_some_segments(const plan& how, const segment_list& some,
                                           const Carry& start) {
-  Carry before = start;
+  const batch_kernels* const kernels = how.batch_kernels(true);
+  const line_start from = kernels != nullptr ? how.start() : line_start{};
   number_line<Carry> line(how, start);
-  line.scan(begin, end - begin, before);
+  const bool is_direct = line.in.direct() && line.out.direct() && !how.is_in_place();
+  const auto scan_short = [&](std::int64_t k, const line_list& list) {
+    const std::int64_t begin = list.begins[0];
+    if (line.out.direct()) return kernels->scan_listed(list, from, line.out.address(begin));
+    std::int64_t taken = 0;
+    with_chunk([&](std::byte* results) {
+      taken = kernels->scan_listed(list, from, results);
+      line.out.write(begin, some.offsets[k + taken] - begin, results);
+    });
+    return taken;
+  };
+  const auto scan_long = [&](std::int64_t /*k*/, std::int64_t begin, std::int64_t length) {
+    Carry before = start;
+    line.scan(begin, length, before);
+  };
+  for_each_listed(line.in, is_direct, some, kernels != nullptr ? tuning::longest_listed_scan : -1,
+                  how.exceeds_cache, scan_short, scan_long);
   line.flush();
 }
 
 template <class Carry>
-void scan_segments_from(const plan& how, start_marker mark, const Carry& start) {
-  // In the order, the kernel for short segments can only take a run.
-  const std::int64_t longest_short =
-      how.is_real_sum_or_product() ? radix : tuning::longest_short_segment / (how.width() / 8 + 1);
-  const batch_kernels* kernels = how.batch_kernels();
-  segment_cursor blank{};
-  if (kernels != nullptr) blank.from = how.start();
-  const number_reader narrow = how.reader(true);
-  const bool widens = how.widening != nullptr && narrow.direct() && !how.exceeds_cache;
-
-  const auto whole = [&](const start_bits& bits, std::int64_t at, std::int64_t end) {
-    number_line<Carry> line(how, start, false);
-    const std::int64_t step = std::max(line.step(), short_segment_step);
-    while (at < end) {
-      const std::int64_t long_start =
-          kernels != nullptr ? bits.first_long(at, end, longest_short) : at;
-      segment_cursor cursor = blank;
-      cursor.starts = bits.words;
-      cursor.bit = at - bits.origin;
-      for (; at < long_start; at += step) {
-        const std::int64_t count = std::min(step, long_start - at);
-        cursor.may_read_on = line.in.direct() && at + step <= end;
-        line.pass(at, count, [&](const std::byte* from, std::byte* to) {
-          kernels->scan_short_segments(from, to, count, cursor);
-        });
-      }
-      if (long_start == end) break;
-      at = bits.first_from(long_start + 1);
-      Carry before = start;
-      if (widens && line.out.direct()) {
-        scan_directly(how.kernels<Carry>(true), narrow.address(long_start), narrow.address(at - 1),
-                      line.out.address(long_start), at - long_start,
-                      line.exclusive ? line.width : 0, before);
-      } else {
-        line.scan(long_start, at - long_start, before);
-      }
-    }
-    line.flush();
-  };
-  const auto one = [&](std::int64_t begin, std::int64_t end, team threads) {
-    if (threads.is_alone()) return scan_segment_alone(how, begin, end, start);
-    Carry before = start;
-    job segment = how.call;
-    segment.where.threads = threads;
-    segment.in = segment.in.window(begin * segment.in.stride, end - begin);
-    segment.out = segment.out.window(begin * segment.out.stride, end - begin);
-    segment.segments = nullptr;
-    segment.before = &before;
-    run(segment);
-  };
-  share_segments(how.threads, how.call.in.size, mark, whole, one);
+void share_one_segment(const plan& how, const segment_list& one, Carry before) {
+  const std::int64_t begin = one.offsets[0];
+  job segment = how.call;
+  segment.where.threads = one.threads;
+  segment.in = segment.in.window(begin * segment.in.stride, one.offsets[1] - begin);
+  segment.out = segment.out.window(begin * segment.out.stride, segment.in.size);
+  segment.segments = nullptr;
+  segment.before = &before;
+  run(segment);
 }
 
 }  // namespace
 
 void scan_segments(const plan& how) {
-  with_carry(how.call, [&](const auto& start) {
-    scan_segments_from(how, how.call.segments->mark_starts, start);
-  });
+  const segmentation& cut = *how.call.segments;
+  const auto scan = [&](const segment_list& some) {
+    with_carry(how.call, [&](const auto& start) {
+      some.threads.is_alone() ? scan_some_segments(how, some, start)
+                              : share_one_segment(how, some, start);
+    });
+  };
+  if (cut.kind == marked_by::offsets)
+    return share_offsets(how.threads, cut.marks.size - 1, cut.read_offsets, scan);
+  share_segments(how.threads, how.call.in.size, cut.mark_starts, scan);
+}
+
+void scan_listed_lines(const plan& how) {
+  const line_batch& batch = *how.call.batch;
+  const std::int64_t length = how.call.in.size;
+  const auto scan_listed = how.batch_kernels(true)->scan_listed;
+  const line_start from = how.start();
+  const number_reader in = how.reader(true);
+  const number_writer out = how.writer();
+  const auto scan = [&](line_offsets first, std::int64_t count) {
+    list_rows(in.place(first.in), length, count, length, in.result_width(), how.exceeds_cache,
+              [&](std::int64_t done, const line_list& lines) {
+                scan_listed(lines, from, out.place(first.out + done * length));
+              });
+  };
+  for_each_stretch(batch, batch.rank - 1, how.threads, length * how.width(), scan);
 }
 
 }  // namespace upsweep::detail

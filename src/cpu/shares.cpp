@@ -25,24 +25,33 @@ struct start_range {
 
 constexpr start_range no_starts{-1, -1};
 
+// Visits the segments that lie wholly in it.
 start_range take_tile(std::int64_t tile, std::int64_t count, start_marker mark,
-                      callback<const start_bits&, std::int64_t, std::int64_t> whole) {
-  constexpr std::int64_t read_ahead_words = 16;  // kernels load a vector of words at a time
+                      callback<const segment_list&> visit) {
+  constexpr std::int64_t word_bits = 32;
   const std::int64_t begin = tile * segment_tile;
   const std::int64_t length = std::min(segment_tile, count - begin);
-  std::int64_t used = (length - 1) / start_bits::word_bits + 1;
-  std::array<std::uint32_t, segment_tile / start_bits::word_bits + read_ahead_words> words;
-  std::fill_n(words.begin(), used + read_ahead_words, 0);
+  const std::int64_t used = divided_up(length, word_bits);
+  std::array<std::uint32_t, segment_tile / word_bits> words;
+  std::fill_n(words.begin(), used, 0);
   mark(begin, length, words.data());
-  while (used > 0 && words[static_cast<std::size_t>(used - 1)] == 0) --used;
-  if (used == 0) return no_starts;
 
-  const start_bits bits{words.data(), begin};
-  const start_range starts{bits.first_from(begin),
-                           begin + used * start_bits::word_bits - 1 -
-                               std::countl_zero(words[static_cast<std::size_t>(used - 1)])};
-  if (starts.first < starts.last) whole(bits, starts.first, starts.last);
-  return starts;
+  std::array<std::int64_t, tuning::segments_at_once + 1> starts;
+  std::int64_t* next = starts.data();
+  start_range found = no_starts;
+  const auto visit_starts = [&] {
+    if (found.first < 0) found.first = starts[0];
+    found.last = next[-1];
+    if (next - starts.data() > 1) visit({starts.data(), next - starts.data() - 1});
+    starts[0] = found.last, next = starts.data() + 1;
+  };
+  for (int k = 0; k < used; ++k) {
+    for (std::uint32_t word = entry(words, k); word != 0; word &= word - 1)
+      *next++ = begin + k * word_bits + std::countr_zero(word);
+    if (next - starts.data() > std::ssize(starts) - word_bits) visit_starts();
+  }
+  if (next != starts.data()) visit_starts();
+  return found;
 }
 
 }  // namespace
@@ -89,13 +98,15 @@ void share_groups(const group_plan& plan, callback<int, std::int64_t, std::int64
 }
 
 void share_segments(team threads, std::int64_t count, start_marker mark,
-                    callback<const start_bits&, std::int64_t, std::int64_t> whole,
-                    callback<std::int64_t, std::int64_t, team> one) {
+                    callback<const segment_list&> visit) {
+  const auto one = [&](std::int64_t begin, std::int64_t end, team sharing) {
+    visit({std::array{begin, end}.data(), 1, 0, sharing});
+  };
   const std::int64_t tiles = (count - 1) / segment_tile + 1;
   if (threads.is_alone()) {
     std::int64_t open = 0;
     for (std::int64_t tile = 0; tile < tiles; ++tile) {
-      const start_range starts = take_tile(tile, count, mark, whole);
+      const start_range starts = take_tile(tile, count, mark, visit);
       if (starts.first > open) one(open, starts.first, {});
       open = std::max(open, starts.last);
     }
@@ -104,7 +115,7 @@ void share_segments(team threads, std::int64_t count, start_marker mark,
 
   std::vector<start_range> starts(static_cast<std::size_t>(tiles));
   for_each_tile(threads, tiles, [&](int /*number*/, std::int64_t tile) {
-    starts[static_cast<std::size_t>(tile)] = take_tile(tile, count, mark, whole);
+    starts[static_cast<std::size_t>(tile)] = take_tile(tile, count, mark, visit);
   });
   std::erase_if(starts, [](start_range each) { return each.first == no_starts.first; });
   const auto take_if = [&](bool wanted_long, std::size_t k) {
@@ -118,13 +129,20 @@ void share_segments(team threads, std::int64_t count, start_marker mark,
   for (std::size_t k = 0; k < starts.size(); ++k) take_if(true, k);
 }
 
-void share_offsets(team threads, std::int64_t segments,
-                   callback<std::int64_t, std::int64_t&> offset_at,
-                   callback<std::int64_t, std::int64_t, team> visit) {
-  if (threads.is_alone()) return visit(0, segments, {});
+void share_offsets(team threads, std::int64_t segments, offset_reader read,
+                   callback<const segment_list&> visit) {
+  const auto visit_range = [&](std::int64_t first, std::int64_t last, team sharing) {
+    std::array<std::int64_t, tuning::segments_at_once + 1> offsets;
+    for (; first < last; first += tuning::segments_at_once) {
+      const std::int64_t count = std::min(tuning::segments_at_once, last - first);
+      read(first, count + 1, offsets.data());
+      visit({offsets.data(), count, first, sharing});
+    }
+  };
+  if (threads.is_alone()) return visit_range(0, segments, {});
   const auto cost_before = [&](std::int64_t segment) {
     std::int64_t offset = 0;
-    offset_at(segment, offset);
+    read(segment, 1, &offset);
     return offset + tuning::cost_of_a_segment * segment;
   };
   const auto first_in = [&](std::int64_t tile) {
@@ -146,9 +164,9 @@ void share_offsets(team threads, std::int64_t segments,
       const std::scoped_lock lock(guard);
       long_ones.push_back(--last);
     }
-    visit(first, last, {});
+    visit_range(first, last, {});
   });
-  for (const std::int64_t segment : long_ones) visit(segment, segment + 1, threads);
+  for (const std::int64_t segment : long_ones) visit_range(segment, segment + 1, threads);
 }
 
 }  // namespace upsweep::detail

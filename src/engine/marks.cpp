@@ -54,10 +54,7 @@ void mark_host_starts(marked_by kind, const operand& marks, std::int64_t begin, 
 void read_host_offsets(const operand& offsets, std::int64_t first, std::int64_t count,
                        std::int64_t* into) {
   with_type(offsets.type, [&]<class T>() {
-    if constexpr (type_of<T>.wraps()) {
-      const strided<const T> all = typed<T>(offsets);
-      for (std::int64_t k = 0; k < count; ++k) into[k] = convert<std::int64_t>(all[first + k]);
-    }
+    if constexpr (type_of<T>.wraps()) reader_of_offsets(typed<T>(offsets))(first, count, into);
   });
 }
 

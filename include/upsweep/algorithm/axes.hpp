@@ -34,7 +34,7 @@ template <class In, class Out>
 axis_lines<In, Out> lines_along(const char* call, In in, const layout& in_array, Out out,
                                 const layout& out_array, along lines, line_result result) {
   const int axis = checked_axis(call, lines, in_array.rank);
-  const layout in_rest = without_axis(in_array, axis);
+  layout in_rest = without_axis(in_array, axis);
 
   const bool whole_lines = result == line_result::line;
   const layout& wanted = whole_lines ? in_array : in_rest;
@@ -46,24 +46,26 @@ axis_lines<In, Out> lines_along(const char* call, In in, const layout& in_array,
   }
   detail::check_memory(call, in, in_array, out, out_array);
 
+  // Empty lines have no memory to step through.
+  const dimension line = in_array.axes[axis];
+  for (int k = 0; line.extent == 0 && k < in_rest.rank; ++k) in_rest.axes[k].stride = 0;
+  const std::int64_t count = in_rest.count();
   line_offsets first;
-  line_batch batch{};
-  if (in_rest.count() > 0) {
-    layout stepped = in_rest;
-    // Empty lines have no memory to step through.
-    for (int k = 0; in_array.count() == 0 && k < stepped.rank; ++k) stepped.axes[k].stride = 0;
-    batch = batch_of(stepped, whole_lines ? without_axis(out_array, axis) : out_array, first);
-    detail::rebase(in, first.in, in_array.axes[axis]);
-    detail::rebase(out, first.out, whole_lines ? out_array.axes[axis] : dimension{1, 1});
-    if (lines.reverse) {
-      detail::reverse_line(in);
-      detail::reverse_line(out);
-    }
-  } else {
-    detail::rebase(in, 0, {0, 1});
-    detail::rebase(out, 0, {0, 1});
+  // Made where it stays, since a copy would show in a short call.
+  axis_lines<In, Out> all{std::move(in), std::move(out),
+                          count == 0    ? line_batch{}
+                          : whole_lines ? batch_of(in_rest, without_axis(out_array, axis), first)
+                                        : batch_of(in_rest, out_array, first),
+                          count};
+  const dimension nothing{0, 1};
+  detail::rebase(all.in, first.in, count > 0 ? line : nothing);
+  detail::rebase(all.out, first.out,
+                 count == 0 ? nothing : whole_lines ? out_array.axes[axis] : dimension{1, 1});
+  if (lines.reverse) {
+    detail::reverse_line(all.in);
+    detail::reverse_line(all.out);
   }
-  return {std::move(in), std::move(out), batch, in_rest.count()};
+  return all;
 }
 
 template <line_result Result, class Where, class Input, class Output>

@@ -34,9 +34,16 @@ void check_offsets(const char* call, [[maybe_unused]] const Where& where, const 
   }
   if (offsets.size == 1) return;
   if constexpr (!on_device<Where>) {
+    const descents<Offsets> steps{offsets};
+    std::uint64_t seen = 0;
     const auto any = detail::make_arithmetic<std::uint64_t>(bit_or{});
     carry_for<decltype(any)> before;
-    if (backend<Where>::reduce(where, descents<Offsets>{offsets}, any, before) >> 63 == 0) return;
+    if (steps.size > tuning::most_offsets_checked_inline) {
+      seen = backend<Where>::reduce(where, steps, any, before);
+    } else {
+      for (std::int64_t k = 0; k < steps.size; ++k) seen |= steps[k];
+    }
+    if (seen >> 63 == 0) return;
   }
   std::int64_t i = 0;
   while (i + 1 < offsets.size && offsets[i] <= offsets[i + 1]) ++i;

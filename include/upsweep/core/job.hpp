@@ -25,12 +25,15 @@ T from_word(std::uint64_t word) {
 // segment.
 using start_marker = callback<std::int64_t, std::int64_t, std::uint32_t*>;
 
+// read(first, count, into) gives some offsets.
+using offset_reader = callback<std::int64_t, std::int64_t, std::int64_t*>;
+
 struct segmentation {
   marked_by kind;
   operand marks;
   // For marks that the host can read, whatever their type.
   start_marker mark_starts;
-  callback<std::int64_t, std::int64_t, std::int64_t*> read_offsets;  // (first, count, into)
+  offset_reader read_offsets;
 };
 
 struct source_map {
@@ -65,6 +68,7 @@ struct job {
   job_kind kind;
   bool ordered = false;
   bool has_init = false;
+  bool multiplies_plainly = false;  // an attempt of `cpu` at a floating-point product
   int op = 0;                  // in listed_operators, or negative for `texts->op`
   element_type accumulator{};  // of a search, the type that is compared
   operand in{};
@@ -100,7 +104,8 @@ struct job {
   }
   // Whether its states are `scaled`.
   [[nodiscard]] bool is_real_product() const {
-    return op == operator_index<multiplies> && accumulator.is_real() && !accumulator.is_complex;
+    return op == operator_index<multiplies> && accumulator.is_real() && !accumulator.is_complex &&
+           !multiplies_plainly;
   }
   [[nodiscard]] element_type result_type() const {
     return is_search() ? type_of<std::int64_t> : accumulator;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "upsweep/core/portable.hpp"
 
@@ -100,8 +101,11 @@ inline bool continues(std::int64_t outer_stride, std::int64_t extent, std::int64
 
 // The same elements in the same row-major order, in the fewest dimensions; at least one.
 inline layout merged(const layout& array) {
-  if (array.count() <= 1) return line_layout(array.count(), 1);
   layout fewest;
+  if (array.count() <= 1) {
+    fewest.append({array.count(), 1});
+    return fewest;
+  }
   for (const dimension& axis : array) {
     if (axis.extent == 1) continue;
     dimension* outer = fewest.rank > 0 ? &fewest.axes[fewest.rank - 1] : nullptr;
@@ -174,17 +178,17 @@ inline line_batch batch_of(const layout& in, const layout& out, line_offsets& fi
                                 : magnitude(a.out_stride) > magnitude(b.out_stride);
     });
   }
-  line_batch fewest;
-  for (const batch_axis& axis : sorted) {
-    batch_axis* outer = fewest.rank > 0 ? &fewest.axes[fewest.rank - 1] : nullptr;
-    if (outer != nullptr && continues(outer->in_stride, axis.extent, axis.in_stride) &&
-        continues(outer->out_stride, axis.extent, axis.out_stride)) {
-      *outer = {outer->extent * axis.extent, axis.in_stride, axis.out_stride};
+  for (int k = 1, given = std::exchange(sorted.rank, std::min(sorted.rank, 1)); k < given; ++k) {
+    const batch_axis axis = sorted.axes[k];
+    batch_axis& outer = sorted.axes[sorted.rank - 1];
+    if (continues(outer.in_stride, axis.extent, axis.in_stride) &&
+        continues(outer.out_stride, axis.extent, axis.out_stride)) {
+      outer = {outer.extent * axis.extent, axis.in_stride, axis.out_stride};
     } else {
-      fewest.append(axis);
+      sorted.append(axis);
     }
   }
-  return fewest;
+  return sorted;
 }
 
 }  // namespace upsweep::detail

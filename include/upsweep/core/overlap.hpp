@@ -105,7 +105,7 @@ struct footprint {
 }
 
 // Two elements meet if steps along one axis are undone by steps along those with smaller strides.
-inline overlap overlap_within(const layout& array) {
+[[gnu::noinline]] inline overlap overlap_within_any(const layout& array) {
   if (array.count() == 0) return overlap::none;
   const layout sorted = in_memory_order(array);
   step_search inner;
@@ -123,6 +123,17 @@ inline overlap overlap_within(const layout& array) {
     }
     inner.allow(step, 2 * most);
     inner_reach += step * most;
+  }
+  return overlap::none;
+}
+
+// Most outputs are row-major, which is quicker to see.
+UPSWEEP_INLINE overlap overlap_within(const layout& array) {
+  std::int64_t inner_reach = 0;
+  for (int k = array.rank - 1; k >= 0; --k) {
+    const auto [extent, stride] = array.axes[k];
+    if (extent != 1 && stride <= inner_reach) return overlap_within_any(array);
+    inner_reach += (extent - 1) * stride;
   }
   return overlap::none;
 }

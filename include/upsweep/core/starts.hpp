@@ -9,6 +9,21 @@
 
 namespace upsweep::detail {
 
+// An `offset_reader` (job.hpp).
+template <class Offsets>
+auto reader_of_offsets(const Offsets& offsets) {
+  return [&](std::int64_t first, std::int64_t count, std::int64_t* __restrict into) {
+    // A fixed trip count lets GCC vectorise at -O2.
+    constexpr std::int64_t batch = 8;
+    std::int64_t k = 0;
+    for (; offsets.stride == 1 && k + batch <= count; k += batch) {
+      for (std::int64_t j = 0; j < batch; ++j)
+        into[k + j] = static_cast<std::int64_t>(offsets.at_offset(first + k + j));
+    }
+    for (; k < count; ++k) into[k] = static_cast<std::int64_t>(offsets[first + k]);
+  };
+}
+
 // Both are a `start_marker` (job.hpp).
 template <class Offsets>
 void mark_starts(const segments<marked_by::offsets, Offsets>& cut, std::int64_t begin,

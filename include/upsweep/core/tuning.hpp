@@ -87,8 +87,16 @@ inline constexpr std::int64_t longest_short_line = 128;
 // Up to this size, contiguous lines are reduced in one loop, so many between calls.
 inline constexpr std::int64_t longest_listed_bytes = 16 << 10;
 inline constexpr std::int64_t rows_listed_at_once = 64;
-// A search reads such a line twice, so below this many vectors a lane for each is quicker.
+// Below this many vectors, a lane for each line is quicker. A search reads a listed line twice.
+inline constexpr std::int64_t least_listed_vectors = 3;
 inline constexpr std::int64_t least_searched_vectors = 5;
+
+// ---- Floating-point products (src/cpu/plain_products.hpp) ----
+
+// Watching the processor's flags costs more than it saves on fewer elements.
+inline constexpr std::int64_t least_plain_product = 64;
+// Products that leave their range mostly do so early, so this much of a line is tried first.
+inline constexpr std::int64_t product_trial = 2048;
 
 // ---- Many lines ----
 
@@ -100,11 +108,12 @@ inline constexpr std::int64_t narrowest_panel_row = 2 << 10;
 // Below this, the cache lines at a row's two ends cost what streaming the rest gains.
 inline constexpr std::int64_t narrowest_streamed_row = 2 << 10;
 // A run of rows this narrow stays in the first-level cache, so each vector goes all the way down.
-inline constexpr std::int64_t widest_row_in_strips = 256;
+inline constexpr std::int64_t widest_row_in_strips = 512;
 // Panels whose carries fit this much of the stack need no worker.
 inline constexpr std::int64_t whole_panel_carry_bytes = 16 << 10;
-// A core reads several streams of memory faster than one.
+// A core reads several streams of memory faster than one, and in cache it follows more of them.
 inline constexpr std::int64_t rows_at_once = 4;
+inline constexpr std::int64_t cached_rows_at_once = 8;
 // After this many rows for each lane, a new extreme is rare enough to check for before storing.
 inline constexpr std::int64_t settled_search_rows = 16;
 // A bundle's rows, split into lines, should stay in the first-level cache.
@@ -120,12 +129,14 @@ inline constexpr std::int64_t short_lines_per_group = 256;
 
 // A tile's marks become bits, which should stay in the first-level cache.
 inline constexpr std::int64_t segment_tile_size = 1 << 16;
-// Where grouping is free, the kernel with no branch on starts wins up to this length.
-inline constexpr std::int64_t longest_short_segment = 256;
+// Up to this length, segments are scanned in one loop, so many between calls.
+inline constexpr std::int64_t longest_listed_scan = 256;
+// So few offsets are checked sooner than a kernel is reached.
+inline constexpr std::int64_t most_offsets_checked_inline = 128;
 // Starting a segment costs about as much as this many elements.
 inline constexpr std::int64_t cost_of_a_segment = 8;
-// Reductions take this many between conversions of their offsets and results.
-inline constexpr std::int64_t segments_at_once = 128;
+// So many are taken between conversions of their offsets and results.
+inline constexpr std::int64_t segments_at_once = 256;
 
 }  // namespace tuning
 }  // namespace upsweep::detail

@@ -1,7 +1,8 @@
 // Kernels for operators whose grouping cannot show, or has been waived.
 
 #include "cpu/simd/line_totals-inl.hpp"
-#include "cpu/simd/ordered_sum-inl.hpp"
+#include "cpu/simd/ordered_fold-inl.hpp"
+#include "cpu/simd/vector_scan-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace upsweep::detail::HWY_NAMESPACE {
@@ -13,39 +14,12 @@ class any_grouping {
   static constexpr std::int64_t n = ops::count;
   static constexpr std::int64_t parts = 2;
   static constexpr std::int64_t part_size = tuning::scanned_tile_bytes / parts / width_of<T>;
-  // Vectors multiply 64 bits slowly, and a scan in them multiplies each element several times.
-  static constexpr bool is_quicker_singly = std::same_as<Op, multiplies> && sizeof(T) == 8;
+  static constexpr bool is_quicker_singly = scans_quicker_singly<T, Op> && HWY_TARGET != HWY_SCALAR;
   static constexpr bool can_be_final =
       real<T> ? extremum_operator<Op> : std::same_as<T, bool> && !std::same_as<Op, bit_xor>;
   using drain_type = tile_drain<ops, word_carry, parts, part_size>;
 
 #if HWY_TARGET != HWY_SCALAR
-  // Scans each 128-bit block by doubling.
-  template <int Shift = sizeof(T)>
-  static HWY_INLINE vector scan_blocks(vector v, vector neutral) {
-    if constexpr (Shift == 16) {
-      return v;
-    } else {
-      const vector moved =
-          hn::CombineShiftRightBytes<16 - Shift>(typename ops::tag_type(), v, neutral);
-      return scan_blocks<2 * Shift>(ops::apply(moved, v), neutral);
-    }
-  }
-
-  static HWY_INLINE vector spread_block_totals(vector scanned) {
-    alignas(16) static constexpr auto last_lane = [] {
-      std::array<std::uint8_t, 16> bytes{};
-      for (std::size_t i = 0; i < 16; ++i) {
-        bytes[i] = static_cast<std::uint8_t>(16 - sizeof(T) + i % sizeof(T));
-      }
-      return bytes;
-    }();
-    const tag<std::uint8_t> bytes;
-    return hn::BitCast(
-        typename ops::tag_type(),
-        hn::TableLookupBytes(hn::BitCast(bytes, scanned), hn::LoadDup128(bytes, last_lane.data())));
-  }
-
   template <bool Backwards>
   static HWY_INLINE vector in_scan_order(vector v) {
     if constexpr (Backwards) {
@@ -55,23 +29,6 @@ class any_grouping {
     }
   }
 
- public:
-  // Scans the next vector. `base` starts as what came before, in each lane, and `totals` neutral.
-  static HWY_INLINE vector scan_next(vector v, vector& base, vector& totals) {
-    const vector scanned = scan_blocks(v, ops::broadcast(ops::neutral()));
-    const vector earlier = totals;
-    totals = spread_block_totals(scanned);
-    if constexpr (vector_bytes == 32) {
-      // Each block's base moves on by the two blocks before it: one shuffle across blocks.
-      const vector between = hn::ConcatLowerUpper(typename ops::tag_type(), totals, earlier);
-      base = ops::apply(base, ops::apply(earlier, between));
-    } else {
-      base = ops::apply(base, earlier);
-    }
-    return ops::apply(base, scanned);
-  }
-
- private:
   // `count` is a positive multiple of the vector's length. Returns the last output.
   template <bool Backwards = false>
   static HWY_INLINE T scan_vectors(const T* in, T* out, std::int64_t count, T before) {
@@ -94,14 +51,14 @@ class any_grouping {
         }
 #pragma GCC unroll 4
         for (std::int64_t k = 0; k < 4; ++k)
-          ops::store(scan_next(at(k), base, totals), out + done + k * n);
+          ops::store(vector_scan<T, Op>::next(at(k), base, totals), out + done + k * n);
         base = ops::spread_total(best);
       }
     }
 #pragma GCC unroll 4
     for (; done < count; done += n) {
       const std::int64_t i = Backwards ? count - n - done : done;
-      const vector scanned = scan_next(in_scan_order<Backwards>(ops::load(in + i)), base, totals);
+      const vector scanned = vector_scan<T, Op>::next(in_scan_order<Backwards>(ops::load(in + i)), base, totals);
       ops::store(in_scan_order<Backwards>(scanned), out + i);
     }
     return out[Backwards ? 0 : count - 1];
@@ -137,8 +94,8 @@ class any_grouping {
     if (i > 0) total = scan_vectors(in, out, i, total);
     // Pairs halve the chain of multiplications.
     for (; is_quicker_singly && i + 2 <= count; i += 2) {
-      const T first = in[i];
-      const T pair = ops::combine(first, in[i + 1]);
+      const T first = element_at(in + i);
+      const T pair = ops::combine(first, element_at(in + i + 1));
       out[i] = ops::combine(total, first);
       asm("" : "+r"(i) : "g"(pair));
       out[i + 1] = total = ops::combine(total, pair);
@@ -147,10 +104,21 @@ class any_grouping {
     before.advance(0, to_word(total), count, combine);
   }
 
+  static void strided_scan(const void* from, std::int64_t in_stride, void* to,
+                           std::int64_t out_stride, std::int64_t count, word_carry& before) {
+    const T* in = static_cast<const T*>(from);
+    T* out = static_cast<T*>(to);
+    T total = start(before);
+#pragma GCC unroll 4
+    for (std::int64_t i = 0; i < count; ++i)
+      out[i * out_stride] = total = ops::combine(total, in[i * in_stride]);
+    before.advance(0, to_word(total), count, combine);
+  }
+
   // Lanes that each take every nth element would swap operands, which rounding would show.
   static void reduce_adjacent(const void* in, std::int64_t count, word_carry& before) {
     carry<T, true> sum;
-    ordered_sum<T>::reduce(in, count, sum);
+    ordered_fold<T, plus>::reduce(in, count, sum);
     before.append(to_word(sum.prefix(ops::combine)), count, combine);
   }
 
@@ -216,6 +184,7 @@ class any_grouping {
       all.is_final = is_final;
       all.final_word = real<T> ? highest<bits_of<T>> : std::same_as<Op, bit_or> ? 1 : 0;
     }
+    if constexpr (integer<T> && sizeof(T) == 8) all.strided_scan = strided_scan;
     // Each costs build time on every instruction set, so rarer kinds read tiles twice instead.
     if constexpr (HWY_TARGET != HWY_SCALAR && !is_quicker_singly && !std::same_as<T, bool>) {
       all.parts = parts;

@@ -78,17 +78,57 @@ class columns {
     ops::store(run, state.runs + slot);
   }
 
+  // Four vectors side by side, which share the cost of the loops.
+  template <bool Scan>
+  static HWY_INLINE void take_strip(const band& rows, std::int64_t column, const run_state& state) {
+    const auto wants_earlier = hn::FirstN(typename ops::tag_type(), state.exclusive ? n : 0);
+    const In* in = rows.in + column;
+    T* out = Scan ? rows.out + column : nullptr;
+    T* const runs = state.runs + column;
+    vector a = ops::broadcast(state.start);
+    vector b = a;
+    vector c = a;
+    vector d = a;
+    if (!state.is_fresh)
+      a = ops::load(runs), b = ops::load(runs + n), c = ops::load(runs + 2 * n), d = ops::load(runs + 3 * n);
+    const auto step = [&](vector& run, std::int64_t k) UPSWEEP_SIMD_LAMBDA {
+      const vector earlier = run;
+      run = ops::apply(run, ops::load(in + k * n));
+      return hn::IfThenElse(wants_earlier, earlier, run);
+    };
+    const auto write = [&](auto... results) UPSWEEP_SIMD_LAMBDA {
+      if constexpr (Scan && ops::ordered) {
+#pragma GCC unroll 1
+        for (const T* level : state.outer) {
+          level += column;
+          ((results = ops::apply(ops::load(std::exchange(level, level + n)), results)), ...);
+        }
+      }
+      if constexpr (Scan) {
+        T* to = std::exchange(out, out + rows.out_pitch);
+        (ops::store(results, std::exchange(to, to + n)), ...);
+      }
+    };
+#pragma GCC unroll 1
+    for (std::int64_t left = rows.rows; left > 0; --left, in += rows.in_pitch)
+      write(step(a, 0), step(b, 1), step(c, 2), step(d, 3));
+    ops::store(a, runs), ops::store(b, runs + n), ops::store(c, runs + 2 * n), ops::store(d, runs + 3 * n);
+  }
+
   // Asks for each row some way ahead, and past its end for the rows that come `later`.
   static HWY_INLINE void prefetch(const band& rows, std::int64_t column, std::int64_t count,
                                   std::int64_t later) {
     constexpr std::int64_t lead = tuning::four_streams_lead / width_of<In>;
-    if (column * width_of<In> % cache_line != 0) return;
     const std::int64_t ahead = column + lead < count ? lead
                                : count > lead        ? lead - count + rows.rows * rows.in_pitch
                                                      : later * rows.in_pitch;
 #pragma GCC unroll 1
     for (std::int64_t row = 0; row < rows.rows; ++row)
-      prefetch_from(rows.in, (row * rows.in_pitch + column + ahead) * width_of<In>);
+    {
+      const std::int64_t bytes = (row * rows.in_pitch + column + ahead) * width_of<In>;
+      prefetch_from(rows.in, bytes);
+      if constexpr (4 * n * width_of<In> > cache_line) prefetch_from(rows.in, bytes + cache_line);
+    }
   }
 
   // Rows too narrow for a vector are read and written with their followers, where those are there
@@ -120,7 +160,8 @@ class columns {
     const std::int64_t whole = count & -n;
     const bool in_place = Scan && static_cast<const void*>(in) == out;
     const std::int64_t most_rows =
-        count * width_of<T> <= tuning::widest_row_in_strips ? radix : tuning::rows_at_once;
+        count * width_of<T> <= tuning::widest_row_in_strips ? radix
+        : block.prefetches ? tuning::rows_at_once : tuning::cached_rows_at_once;
     for (std::int64_t row = 0; row < block.rows;) {
       const std::int64_t position = levels.position + row;
       const band rows{in + row * block.in_pitch, block.in_pitch,
@@ -145,10 +186,13 @@ class columns {
             count, whole, state, is_narrow && (is_near_the_end || block.in_pitch != count),
             is_narrow && (is_near_the_end || block.out_pitch != count || in_place));
       }
-      for (std::int64_t column = 0; column < whole; column += n) {
+      std::int64_t column = 0;
+      for (; column + 4 * n <= whole; column += 4 * n) {
         if (block.prefetches) prefetch(rows, column, count, 2 * most_rows);
-        take_vector<Scan>(rows, column, column, state);
+        take_strip<Scan>(rows, column, state);
       }
+      if (block.prefetches && column < count) prefetch(rows, column, count, 2 * most_rows);
+      for (; column < whole; column += n) take_vector<Scan>(rows, column, column, state);
       if (in_place && 0 < whole && whole < count)
         copy_small_rows(held.data(), n, rows.out + last, rows.out_pitch, rows.rows, n, sizeof(T));
       if (Scan && position == 0) open(out, count, from);

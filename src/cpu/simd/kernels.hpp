@@ -80,6 +80,10 @@ struct kernel_set {
   void (*streamed_scan)(const void* in, void* out, std::int64_t count, bool exclusive,
                         Carry& before) = nullptr;
 
+  // Where vectors are too short to repay gathering the elements.
+  void (*strided_scan)(const void* in, std::int64_t in_stride, void* out, std::int64_t out_stride,
+                       std::int64_t count, Carry& before) = nullptr;
+
   // Where some results are final, as a NaN is for a maximum, a reduction can stop at the first.
   bool (*is_final)(std::uint64_t word) = nullptr;
   std::uint64_t final_word = 0;
@@ -112,7 +116,8 @@ struct line_kernel_table;
 
 struct kernel_table {
   const any_grouping_table* any_grouping;
-  const kernel_sets* in_order;
+  const kernel_sets* in_order;  // of plain numbers
+  const kernel_sets* scaled_products;
   const widening_table* widening;
   const line_kernel_table* lines;
 

@@ -152,6 +152,14 @@ struct lanes {
     return encode(load_as<lane>(from));
   }
 
+  template <class In>
+  static HWY_INLINE T element(const In* at) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 && !defined(HWY_DISABLE_F16C)
+    if constexpr (std::same_as<In, float16>) return _cvtsh_ss(bit_cast<std::uint16_t>(*at));
+#endif
+    return convert<T>(element_at(at));
+  }
+
   static HWY_INLINE void store(vector v, T* to) {
     hn::StoreU(decode(v), tag_type(), reinterpret_cast<lane*>(to));
   }

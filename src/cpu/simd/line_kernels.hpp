@@ -78,23 +78,12 @@ struct line_list {
   const std::int64_t* begins;
   const std::int64_t* ends;
   std::int64_t count;
-  std::int64_t longest;  // in the order, at most a run
+  std::int64_t longest;  // in the order, at most 32 runs
   bool prefetches;
 };
 
-inline constexpr std::int64_t short_segment_step = 256;
-
-// How far a scan of short segments has come.
-struct segment_cursor {
-  line_start from;
-  const std::uint32_t* starts;
-  std::int64_t bit;
-  bool may_read_on;  // to the end of the step
-  std::uint64_t run;
-};
-
 // For one accumulator and operator. Floating-point products are plain, with no exponents kept
-// apart. Those for sums that widen their input have only the first four.
+// apart. Those for sums that widen their input have only the first five.
 struct batch_kernels {
   using column_kernel = void (*)(const row_block& block, const line_start& from,
                                  const row_levels& levels);
@@ -110,10 +99,10 @@ struct batch_kernels {
   // If there is an `out`, it takes the totals so far, as one row.
   column_kernel reduce_columns;
   list_kernel reduce_listed;
+  // The lines follow one another, and `out` is the first's. It must be apart from the input, since
+  // the kernel may run on into the place of any later line in the list.
+  list_kernel scan_listed;
 
-  // `count` is a multiple of the step until the last call, whose output needs room up to the next.
-  void (*scan_short_segments)(const void* in, void* out, std::int64_t count,
-                              segment_cursor& at) = nullptr;
   list_kernel search_listed = nullptr;
 
   // The rest are for 4 bytes or more.

@@ -11,10 +11,10 @@
 
 #include <hwy/highway.h>
 
+#include "cpu/simd/line_scans-inl.hpp"
 #include "cpu/simd/line_totals-inl.hpp"
 #include "cpu/simd/moves-inl.hpp"
 #include "cpu/simd/short_lines-inl.hpp"
-#include "cpu/simd/short_segments-inl.hpp"
 #include "cpu/simd/streamed_rows-inl.hpp"
 
 namespace upsweep::detail::HWY_NAMESPACE {
@@ -28,13 +28,12 @@ std::uint64_t neutral() {
 template <class T, class Op, class In>
 constexpr batch_kernels reading{neutral<T, Op>, columns<T, Op, In>::template take<true>,
                                 columns<T, Op, In>::template take<false>,
-                                line_totals<T, Op, In>::reduce};
+                                line_totals<T, Op, In>::reduce, line_scans<T, Op, In>::scan};
 
 template <class T, class Op>
 struct batch {
   static constexpr batch_kernels kernels = [] {
     batch_kernels all = reading<T, Op, T>;
-    all.scan_short_segments = short_segments<T, Op>::scan;
     if constexpr (extremum_operator<Op>) all.search_listed = line_totals<T, Op>::search;
     if constexpr (sizeof(T) >= 4) {
       all.scan_short_lines = short_lines<T, Op>::scan;

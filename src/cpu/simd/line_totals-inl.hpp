@@ -38,9 +38,17 @@ class line_totals {
   static HWY_INLINE T fold_singly(T total, const In* in, std::int64_t count) {
 #pragma GCC unroll 1
     for (std::int64_t i = 0; i < count; ++i) {
-      total = ops::combine(total, convert<T>(element_at(in + i)));
+      total = ops::combine(total, ops::element(in + i));
       if constexpr (!real<T>) asm("" : "+r"(i));  // too few for the compiler to vectorise
     }
+    return total;
+  }
+
+  // Only levels 0 and 1 of the carry are in play.
+  static HWY_INLINE T fold_in_order(T start, const In* in, std::int64_t count) {
+    T total = fold_singly(start, in, std::min(count, radix));
+    for (std::int64_t i = radix; i < count; i += radix)
+      total = ops::combine(total, fold_singly(ops::neutral(), in + i, std::min(count - i, radix)));
     return total;
   }
 
@@ -108,7 +116,8 @@ class line_totals {
     return for_each_line(
         lines, from_word<T>(from.first_output), static_cast<T*>(results),
         [&](const In* in, std::int64_t length, bool may_read_back) UPSWEEP_SIMD_LAMBDA {
-          if (ops::ordered || !may_read_back) return fold_singly(start, in, length);
+          if constexpr (ops::ordered) return fold_in_order(start, in, length);
+          if (!may_read_back) return fold_singly(start, in, length);
           return ops::combine(start, ops::first_of(ops::spread_total(fold(in, length, prefetches))));
         });
   }

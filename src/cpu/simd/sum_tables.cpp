@@ -22,16 +22,22 @@ namespace upsweep::detail::HWY_NAMESPACE {
 extern constinit const kernel_sets in_order = listed_numbers::table([]<class T>() {
   kernel_sets::value_type sets{};
   if constexpr (real<T>) {
-    sets[operator_index<plus>] = &ordered_sum<T>::kernels;
-    sets[operator_index<multiplies>] = &ordered_product<T>::kernels;
+    sets[operator_index<plus>] = &ordered_fold<T, plus>::kernels;
+    sets[operator_index<multiplies>] = &ordered_fold<T, multiplies>::kernels;
   }
+  return sets;
+});
+
+extern constinit const kernel_sets scaled_products = listed_numbers::table([]<class T>() {
+  kernel_sets::value_type sets{};
+  if constexpr (real<T>) sets[operator_index<multiplies>] = &ordered_product<T>::kernels;
   return sets;
 });
 
 extern constinit const widening_table widening{
     table_by_widening<const void*>([]<class In, class T>() -> const void* {
       if constexpr (real<T>) {
-        return &ordered_sum<T, In>::kernels;
+        return &ordered_fold<T, plus, In>::kernels;
       } else {
         return &widening_sum<In, T>::kernels;
       }

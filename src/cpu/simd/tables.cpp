@@ -19,6 +19,7 @@ namespace HWY_NAMESPACE {
 
 // In files of their own, which compile beside this one.
 extern const kernel_sets in_order;
+extern const kernel_sets scaled_products;
 extern const widening_table widening;
 extern const line_kernel_table line_table;
 
@@ -44,7 +45,7 @@ constexpr any_grouping_table free_groupings{
     listed_numbers::table(
         []<class T>() { return &find_tie<tied_as<T>>; })};
 
-constexpr kernel_table table{&free_groupings, &in_order, &widening, &line_table};
+constexpr kernel_table table{&free_groupings, &in_order, &scaled_products, &widening, &line_table};
 
 }  // namespace
 }  // namespace HWY_NAMESPACE

@@ -91,7 +91,7 @@ class widening_sum {
 #pragma GCC unroll 4
     for (std::int64_t i = 0; i < count; i += n) {
       const auto given = load_as<Out>(in + i);
-      sums = any_grouping<Out, plus>::scan_next(given, base, totals);
+      sums = vector_scan<Out, plus>::next(given, base, totals);
       put(hn::Sub(sums, hn::And(given, own_share)), i);
     }
     return hn::GetLane(hn::Reverse(d, sums));

@@ -143,9 +143,8 @@ struct job_adapter {
       if constexpr (on_host) detail::mark_starts(cut, begin, count, words);
     };
     const auto read = [&](std::int64_t first, std::int64_t count, std::int64_t* into) {
-      if constexpr (on_host && Kind == marked_by::offsets) {
-        while (count-- > 0) *into++ = static_cast<std::int64_t>(cut.marks[first++]);
-      }
+      if constexpr (on_host && Kind == marked_by::offsets)
+        detail::reader_of_offsets(cut.marks)(first, count, into);
     };
     segmentation erased{Kind, {.place = memory_kind::callback, .size = cut.marks.size}, mark, read};
     if constexpr (!on_host) {

@@ -34,17 +34,16 @@ struct generic_line {
   const Arithmetic& combine;
 
   void reduce(std::int64_t i, std::int64_t count, carry_type& before) const {
-    const local_copy<In> from = in;
-    for (const std::int64_t last = i + count; i < last;) {
-      const std::int64_t length = run_length(last - i, before);
-      const std::int64_t end = i + length;
-      state run = before.joined(0, combine.lift(from[i], i), combine);
-      if constexpr (takes_pairs) {
-        for (; i + 2 < end; i += 2)
-          run = combine(run, combine(combine.lift(from[i + 1], i + 1), combine.lift(from[i + 2], i + 2)));
-      }
-      while (++i < end) run = combine(run, combine.lift(from[i], i));
-      before.advance(0, std::move(run), length, combine);
+    if constexpr (is_a<In, flattened>) {
+      // Row by row, which spares a division for each element.
+      for_each_row(in.array, i, count, [&](std::int64_t place, std::int64_t stride, std::int64_t length) {
+        const strided<const typename In::value_type> all{in.data, 0, 1};
+        reduce_runs(window<decltype(all)>{all, place - i * stride, length, stride}, i, length, before);
+        i += length;
+      });
+    } else {
+      const local_copy<In> from = in;
+      reduce_runs(from, i, count, before);
     }
   }
 
@@ -69,6 +68,21 @@ struct generic_line {
   // A run is a stretch over which only level 0 of the carry changes.
   static std::int64_t run_length(std::int64_t left, const carry_type& before) {
     return Arithmetic::ordered ? std::min(left, radix - before.position() % radix) : left;
+  }
+
+  UPSWEEP_INLINE void reduce_runs(const auto& from, std::int64_t i, std::int64_t count,
+                                  carry_type& before) const {
+    const auto element = [&](std::int64_t at) { return combine.lift(from[at], at); };
+    for (const std::int64_t last = i + count; i < last;) {
+      const std::int64_t length = run_length(last - i, before);
+      const std::int64_t end = i + length;
+      state run = before.joined(0, element(i), combine);
+      if constexpr (takes_pairs) {
+        for (; i + 2 < end; i += 2) run = combine(run, combine(element(i + 1), element(i + 2)));
+      }
+      while (++i < end) run = combine(run, element(i));
+      before.advance(0, std::move(run), length, combine);
+    }
   }
 
   void prefetch([[maybe_unused]] std::int64_t i) const {

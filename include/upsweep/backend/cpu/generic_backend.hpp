@@ -47,51 +47,65 @@ struct generic_backend {
       out.at_offset(batch.offsets_of(line).out) = nothing;
   }
 
-  template <class In, class Out, class Segments, class Arithmetic>
-  static void scan_segments(team where, const In& in, const Out& out, const Segments& cut,
+  template <class In, class Out, marked_by Kind, class Marks, class Arithmetic>
+  static void scan_segments(team where, const In& in, const Out& out, const segments<Kind, Marks>& cut,
                             scan_kind kind, const Arithmetic& op,
                             const carry_for<Arithmetic>& start) {
-    const float_mode mode = detail::mode_of_marks(cut);
-    const auto mark = [&](std::int64_t begin, std::int64_t count, std::uint32_t* words) {
-      const callers_mode callers(mode);
-      detail::mark_starts(cut, begin, count, words);
-    };
-    const auto one = [&](std::int64_t begin, std::int64_t end, team threads) {
-      const auto from = detail::stretch_of(in, begin, end);
-      const auto to = detail::stretch_of(out, begin, end);
-      if (from.size <= radix) return detail::scan_one_run(from, to, kind, op, start);
+    const auto scan_long = [&](std::int64_t begin, std::int64_t end, team threads) {
       auto before = start;
-      detail::generic_scan(threads, from, to, kind, op, before);
+      detail::generic_scan(threads, detail::stretch_of(in, begin, end),
+                           detail::stretch_of(out, begin, end), kind, op, before);
     };
-    const auto whole = [&](const start_bits& bits, std::int64_t begin, std::int64_t end) {
-      for (std::int64_t next = begin; begin < end; begin = next)
-        one(begin, next = bits.first_from(begin + 1), team{});
+    const auto scan_listed = [&](const segment_list& some) {
+      const local_copy<In> from = in;
+      const local_copy<Out> to = out;
+      const scan_kind own_kind = kind;
+      for (std::int64_t k = 0; k < some.count; ++k) {
+        const std::int64_t begin = some.offsets[k];
+        const std::int64_t end = some.offsets[k + 1];
+        if (end - begin > radix) {
+          scan_long(begin, end, some.threads);
+        } else if (end > begin) {
+          detail::scan_one_run(detail::stretch_of(from, begin, end), detail::stretch_of(to, begin, end),
+                               own_kind, op, start);
+        }
+      }
     };
-    share_segments(generic_threads<Arithmetic>(where, in.size), in.size, mark, whole, one);
+    const team threads = generic_threads<Arithmetic>(where, in.size);
+    if constexpr (Kind == marked_by::offsets) {
+      share_offsets(threads, cut.marks.size - 1, detail::reader_of_offsets(cut.marks), scan_listed);
+    } else {
+      const float_mode mode = detail::mode_of_marks(cut);
+      const auto mark = [&](std::int64_t begin, std::int64_t count, std::uint32_t* words) {
+        const callers_mode callers(mode);
+        detail::mark_starts(cut, begin, count, words);
+      };
+      share_segments(threads, in.size, mark, scan_listed);
+    }
   }
 
   template <class In, class Out, class Offsets, class Arithmetic>
   static void reduce_segments(team where, const In& in, const Out& out, const Offsets& offsets,
                               const Arithmetic& op, const carry_for<Arithmetic>& start) {
     using output = typename Out::value_type;
-    const auto offset = [&](std::int64_t k) { return static_cast<std::int64_t>(offsets[k]); };
     const auto nothing = detail::empty_line_output<output>(start, op);
-    const auto visit = [&](std::int64_t first, std::int64_t last, team threads) {
-      for (std::int64_t k = first; k < last; ++k) {
-        const auto line = detail::stretch_of(in, offset(k), offset(k + 1));
+    const auto visit = [&](const segment_list& some) {
+      const local_copy<In> from = in;
+      const auto to = detail::stretch_of(out, some.first, some.first + some.count);
+      for (std::int64_t k = 0; k < to.size; ++k) {
+        const auto line = detail::stretch_of(from, some.offsets[k], some.offsets[k + 1]);
         if (line.size == 0) {
-          out[k] = nothing;
+          to[k] = nothing;
         } else if (line.size <= radix) {
-          out[k] = detail::reduction_output_as<output>(detail::reduce_one_run(line, op, start));
+          to[k] = detail::reduction_output_as<output>(detail::reduce_one_run(line, op, start));
         } else {
           auto before = start;
-          out[k] = detail::reduction_output_as<output>(reduce(threads, line, op, before));
+          to[k] = detail::reduction_output_as<output>(reduce(some.threads, line, op, before));
         }
       }
     };
-    share_offsets(
-        generic_threads<Arithmetic>(where, std::max(in.size, out.size)), out.size,
-        [&](std::int64_t k, std::int64_t& found) { found = offset(k); }, visit);
+    share_offsets(generic_threads<Arithmetic>(where, std::max(in.size, out.size)), out.size,
+                  detail::reader_of_offsets(offsets), visit);
   }
 };
 

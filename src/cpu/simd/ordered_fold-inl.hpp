@@ -1,5 +1,5 @@
-// Floating-point sums in the order. A run of 32 is a chain, so each lane takes a run of its own
-// and transposes carry the values between memory and lanes.
+// Floating-point sums, and plain products, in the order. A run of 32 is a chain, so each lane takes
+// a run of its own and transposes carry the values between memory and lanes.
 
 #include "cpu/simd/drain-inl.hpp"
 #include "cpu/simd/transposes-inl.hpp"
@@ -8,9 +8,9 @@ HWY_BEFORE_NAMESPACE();
 namespace upsweep::detail::HWY_NAMESPACE {
 
 // `In` may be a 16-bit float, which widens as it is loaded.
-template <class T, class In = T>
-class ordered_sum {
-  using ops = lanes<T, plus>;
+template <class T, class Op, class In = T>
+class ordered_fold {
+  using ops = lanes<T, Op>;
   using vector = typename ops::vector;
   using carry_type = carry<T, true>;
   static constexpr std::int64_t n = ops::count;
@@ -21,16 +21,16 @@ class ordered_sum {
   using turn = transposes<T>;
   static constexpr std::int64_t columns = turn::columns;
 
-  // Adds the next `columns` elements of each lane's run to `run`. With `Write`, it stores the sums.
+  // Folds the next `columns` elements of each lane's run into `run`. With `Write`, it stores each.
   template <bool Write>
-  static HWY_INLINE vector add_columns(vector run, const In* in, T* out) {
-    std::array<T, static_cast<std::size_t>(columns * n)> sums;  // it stays in registers
-    T* next = sums.data();
+  static HWY_INLINE vector fold_columns(vector run, const In* in, T* out) {
+    std::array<T, static_cast<std::size_t>(columns * n)> results;  // it stays in registers
+    T* next = results.data();
     turn::read(in, radix, [&](vector x) UPSWEEP_SIMD_LAMBDA {
-      ops::store(run = hn::Add(run, x), std::exchange(next, next + n));
+      ops::store(run = ops::apply(run, x), std::exchange(next, next + n));
     });
     if constexpr (Write) {
-      next = sums.data();
+      next = results.data();
       turn::write(out, radix,
                   [&]() UPSWEEP_SIMD_LAMBDA { return ops::load(std::exchange(next, next + n)); });
     }
@@ -39,28 +39,28 @@ class ordered_sum {
 
   // One whole run in each lane. Returns the totals.
   template <bool Write>
-  static HWY_INLINE vector sum_runs(const In* in, T* out) {
+  static HWY_INLINE vector fold_runs(const In* in, T* out) {
     vector run = ops::broadcast(ops::neutral());
 #pragma GCC unroll 8
     for (std::int64_t j = 0; j < radix; j += columns) {
       // Scans of data past the cache are asked for by their schedules.
       for (std::int64_t line = 0; !Write && line < columns * n * width_of<In>; line += cache_line)
         prefetch_from(in + j * n, tuning::tile_lead + line);
-      run = add_columns<Write>(run, in + j, Write ? out + j : out);
+      run = fold_columns<Write>(run, in + j, Write ? out + j : out);
     }
     return run;
   }
 
   // For runs too few to fill the lanes. Taking some together overlaps their chains.
   template <bool Write, std::size_t Runs>
-  static HWY_INLINE void sum_runs_singly(const In* in, T* out, std::int64_t first,
+  static HWY_INLINE void fold_runs_singly(const In* in, T* out, std::int64_t first,
                                          std::array<T, radix>& totals) {
     std::array<T, Runs> runs;
     runs.fill(ops::neutral());
 #pragma GCC unroll 32
     for (std::int64_t j = first; j < first + radix; ++j) {
       for (std::int64_t at = j; T & run : runs) {
-        run += in[at];
+        run = combine(run, ops::element(in + at));
         if constexpr (Write) out[at] = run;
         at += radix;
       }
@@ -68,10 +68,10 @@ class ordered_sum {
     std::copy(runs.begin(), runs.end(), totals.begin() + first / radix);
   }
 
-  static T combine(T a, T b) { return a + b; }
+  static T combine(T a, T b) { return ops::combine(a, b); }
 
   static void write_prefix(const carry_type& before, void* out) {
-    *static_cast<T*>(out) = before.empty() ? T{} : before.prefix(combine);
+    *static_cast<T*>(out) = before.empty() ? identity<Op, T>() : before.prefix(combine);
   }
 
   // The levels of a carry from 2 up, which hold still while a block is scanned.
@@ -85,13 +85,13 @@ class ordered_sum {
       }
     }
 
-    HWY_INLINE void add_to_run(T inner, T* run) const {
+    HWY_INLINE void apply_to_run(T inner, T* run) const {
       for (T* at = run; at < run + radix; at += 4 * n) {
         const vector carry = ops::broadcast(inner);
-        write_carried<ops, false>(at, values.data(), count, hn::Add(carry, ops::load(at)),
-                                  hn::Add(carry, ops::load(at + n)),
-                                  hn::Add(carry, ops::load(at + 2 * n)),
-                                  hn::Add(carry, ops::load(at + 3 * n)));
+        write_carried<ops, false>(at, values.data(), count, ops::apply(carry, ops::load(at)),
+                                  ops::apply(carry, ops::load(at + n)),
+                                  ops::apply(carry, ops::load(at + 2 * n)),
+                                  ops::apply(carry, ops::load(at + 3 * n)));
       }
     }
   };
@@ -103,12 +103,12 @@ class ordered_sum {
     count = std::min(count, radix - before.position() % radix);
     T run = before.level(0).value_or(ops::neutral());
     for (std::int64_t i = 0; i < count; ++i) {
-      run += in[i];
+      run = combine(run, ops::element(in + i));
       if constexpr (Write) out[i] = run;
     }
     for (int k = 1; Write && k < before.depth(); ++k) {
       if (const std::optional<T> level = before.level(k)) {
-        for (std::int64_t i = 0; i < count; ++i) out[i] = *level + out[i];
+        for (std::int64_t i = 0; i < count; ++i) out[i] = combine(*level, out[i]);
       }
     }
     before.advance(0, run, count, combine);
@@ -123,17 +123,17 @@ class ordered_sum {
     std::array<T, radix> totals;
     std::int64_t i = 0;
     for (; i + n * radix <= count; i += n * radix) {
-      ops::store(sum_runs<Write>(in + i, Write ? out + i : out), totals.data() + i / radix);
+      ops::store(fold_runs<Write>(in + i, Write ? out + i : out), totals.data() + i / radix);
     }
     for (; Write && n > 4 && i + 4 * radix <= count; i += 4 * radix)
-      sum_runs_singly<Write, 4>(in, out, i, totals);
-    for (; i + 2 * radix <= count; i += 2 * radix) sum_runs_singly<Write, 2>(in, out, i, totals);
-    if (i < count) sum_runs_singly<Write, 1>(in, out, i, totals);
+      fold_runs_singly<Write, 4>(in, out, i, totals);
+    for (; i + 2 * radix <= count; i += 2 * radix) fold_runs_singly<Write, 2>(in, out, i, totals);
+    if (i < count) fold_runs_singly<Write, 1>(in, out, i, totals);
     const outer_levels outer(before);
     T inner = before.level(1).value_or(ops::neutral());
     for (std::int64_t r = 0; r < count / radix; ++r) {
-      if constexpr (Write) outer.add_to_run(inner, out + r * radix);
-      inner += totals[static_cast<std::size_t>(r)];
+      if constexpr (Write) outer.apply_to_run(inner, out + r * radix);
+      inner = combine(inner, totals[static_cast<std::size_t>(r)]);
     }
     before.advance(1, inner, count, combine);
     return count;
@@ -173,14 +173,14 @@ class ordered_sum {
       std::int64_t taken = j;
       turn::template read<Backwards>(
           in + place(j, columns, radix), radix, [&](vector x) UPSWEEP_SIMD_LAMBDA {
-            ops::store(run = hn::Add(run, x), turned.data() + place(taken++, 1, radix) * n);
+            ops::store(run = ops::apply(run, x), turned.data() + place(taken++, 1, radix) * n);
           });
     }
     alignas(vector_bytes) std::array<T, static_cast<std::size_t>(n)> bases;
 #pragma GCC unroll 8
     for (std::int64_t lane = 0; lane < n; ++lane) {
       bases.data()[place(lane, 1, n)] = before;
-      before += turned.data()[place(radix - 1, 1, radix) * n + place(lane, 1, n)];
+      before = combine(before, turned.data()[place(radix - 1, 1, radix) * n + place(lane, 1, n)]);
     }
     const vector base = ops::load(bases.data());
     const T* column = turned.data();
@@ -188,7 +188,7 @@ class ordered_sum {
     for (std::int64_t j = 0; j < radix; j += columns) {
       if (j % (radix / 2) == 0) pause();
       turn::write(out + j, radix, [&]() UPSWEEP_SIMD_LAMBDA {
-        return hn::Add(base, ops::load(std::exchange(column, column + n)));
+        return ops::apply(base, ops::load(std::exchange(column, column + n)));
       });
     }
     return before;
@@ -230,7 +230,10 @@ class ordered_sum {
       T* part = out + p * drain_type::part_stride;
       into.before_part[static_cast<std::size_t>(p)] = total;
       part[Backwards ? block : -1] = ops::neutral();
-      total += part[Backwards ? 0 : block - 1];
+      // The drain multiplies some padding too, which must not seem to leave the range.
+      constexpr std::int64_t padding = part_padding / width_of<T>;
+      if constexpr (std::same_as<Op, multiplies>) std::fill_n(part - padding, padding, T{1});
+      total = combine(total, part[Backwards ? 0 : block - 1]);
     }
     return total;
   }
@@ -243,7 +246,7 @@ class ordered_sum {
   static constexpr kernel_set<carry_type> kernels = [] {
     kernel_set<carry_type> all{tile_size, inclusive_scan, reduce,     write_prefix,
                                combine,   radix,          fill<false>};
-    if constexpr (std::same_as<In, T>) all.fill_backwards = fill<true>;
+    if constexpr (std::same_as<In, T> && std::same_as<Op, plus>) all.fill_backwards = fill<true>;
     all.drain = drain_type::drain_all;
     all.refills = true;
     return all;
