@@ -18,14 +18,19 @@ bool has_left_range() { return std::fetestexcept(range_flags) != 0; }
 class lowered_flags {
  public:
   lowered_flags() : were_raised_(has_left_range()) {
+    if (!were_raised_) return;
     std::fegetexceptflag(&saved_, range_flags);
-    if (were_raised_) std::feclearexcept(range_flags);
+    std::feclearexcept(range_flags);
   }
   lowered_flags(const lowered_flags&) = delete;
   lowered_flags& operator=(const lowered_flags&) = delete;
 
   ~lowered_flags() {
-    if (were_raised_ || has_left_range()) std::fesetexceptflag(&saved_, range_flags);
+    if (were_raised_) {
+ std::fesetexceptflag(&saved_, range_flags);
+} else if (has_left_range()) {
+ std::feclearexcept(range_flags);
+}
   }
 
  private:

@@ -47,7 +47,7 @@ const void* widening_kernels(const kernel_table& table, const job& call) {
 
 // Whether a long line is better split once than passed from tile to tile.
 bool splits_once(const plan& how) {
-  return !how.exceeds_cache && how.threads.count <= tuning::most_split_threads &&
+  return !how.exceeds_cache && how.threads.count == 2 &&
          how.reader(true).is_unconverted() && how.call.out.move == nullptr && !how.is_in_place();
 }
 
@@ -129,7 +129,7 @@ group_plan panels_along(const plan& how, int axis) {
   const std::int64_t lines = divided_up(divided_up(across.extent, panels), cache_line) * cache_line;
   const std::int64_t least = std::min(across.extent, widest_vector_bytes / how.width());
   return {batch, axis, lines, least, how.call.in.size, how.width(), how.threads,
-          across.in_stride == 1 && splits_once(how)};
+          across.in_stride == 1 && splits_once(how), how.is_real_sum_or_product()};
 }
 
 // Some kernels take only lanes of 4 bytes or more. Returns false if those would change a result.
@@ -163,7 +163,8 @@ bool suits_a_listed_scan(const plan& how) {
   const job& call = how.call;
   const batch_axis& next = call.batch->axes[call.batch->rank - 1];
   return call.is_scan() && (how.width() < 4 || how.widening != nullptr) &&
-         call.in.size <= tuning::longest_listed_scan && next.in_stride == call.in.size &&
+         !how.is_real_sum_or_product() && call.in.size >= tuning::least_listed_row &&
+ call.in.size <= tuning::longest_listed_scan && next.in_stride == call.in.size &&
          next.out_stride == call.in.size && is_dense(call.in, how.read_type(), 1) &&
          is_dense(call.out, how.accumulator, 1) && !how.is_in_place();
 }

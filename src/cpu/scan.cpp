@@ -14,13 +14,13 @@ class buffering_worker {
     return 2 * (line.kernels.tile_size * line.width + (line.kernels.parts + 1) * part_padding);
   }
 
-  buffering_worker(const number_line<Carry>& line, std::byte* scratch, bool stream, bool backwards)
+  buffering_worker(const number_line<Carry>& line, std::byte* scratch, bool stream, bool backwards, bool narrows)
       : line_(line),
         part_size_(line.kernels.tile_size / line.kernels.parts),
         stream_(stream),
-        backwards_(backwards) {
+        backwards_(backwards), narrows_(narrows) {
     held_.first_part = scratch + part_padding;
-    const bool refills = line.kernels.refills && line.in.direct() && line.out.direct();
+    const bool refills = line.kernels.refills && line.in.direct() && (narrows || line.out.direct());
     free_.first_part = held_.first_part + (refills ? 0 : scratch_bytes(line) / 2);
   }
 
@@ -54,7 +54,7 @@ class buffering_worker {
   }
 
  private:
-  [[nodiscard]] bool writes_directly() const { return backwards_ || line_.out.direct(); }
+  [[nodiscard]] bool writes_directly() const { return backwards_ || narrows_ || line_.out.direct(); }
 
   // The element of a tile with the lowest address.
   [[nodiscard]] std::int64_t lowest(std::int64_t tile) const {
@@ -62,7 +62,7 @@ class buffering_worker {
   }
 
   [[nodiscard]] tile_output<Carry> output_to(std::byte* out, const Carry& before) const {
-    return {&held_, &before, out, !line_.exclusive ? 0 : backwards_ ? 1 : -1, stream_};
+    return {&held_, &before, out, !line_.exclusive ? 0 : backwards_ ? 1 : -1, stream_, narrows_};
   }
 
   void stage(std::int64_t tile) const {
@@ -76,6 +76,7 @@ class buffering_worker {
   std::int64_t part_size_;
   bool stream_;
   bool backwards_;
+  bool narrows_;
   scanned_tile<Carry> held_;
   scanned_tile<Carry> free_;
 };
@@ -118,13 +119,16 @@ void scan_kept_tiles(const plan& how, bool backwards) {
       // Allocated here, so that running out of memory leaves the output untouched.
       std::vector<aligned_bytes<cache_line>> scratch(
           static_cast<std::size_t>(how.threads.count * share / cache_line));
-      const bool stream = how.streams();
+      const operand& out = how.call.out;
+      const bool narrows = line.kernels.drains_to_float16 && out.type == type_of<float16> &&
+                           out.stride == 1 && out.move == nullptr;
+      const bool stream = narrows ? how.exceeds_cache && !how.is_in_place() : how.streams();
       const bool starts_with_identity = line.exclusive && before.empty();
       scan_tiles(how.threads, line, how.call.in.size, line.kernels.tile_size, before,
                  [&](int number) {
                    return buffering_worker<Carry>(
                        line, reinterpret_cast<std::byte*>(scratch.data()) + number * share, stream,
-                       backwards);
+                       backwards, narrows);
                  });
       line.flush();
       if (starts_with_identity) how.store(Carry(), 0);
@@ -135,8 +139,7 @@ void scan_kept_tiles(const plan& how, bool backwards) {
 void scan_split_once(const plan& how) {
   with_carry(how.call, [&]<class Carry>(Carry& before) {
     auto workers = workers_like(number_line<Carry>(how, before), how.threads);
-    scan_shares(how.threads, how.call.in.size, chunk_size, before,
-                [&](int share) -> auto& { return entry(workers, share); });
+    scan_split(how.threads, how.call.in.size, chunk_size, before, workers[0], workers[1]);
   });
 }
 

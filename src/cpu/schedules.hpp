@@ -7,7 +7,7 @@ namespace upsweep::detail {
 
 // One line, on the calling thread.
 void scan_alone(const plan& how);
-// Each thread totals all that comes before its share, and then scans that. Not in place.
+// One thread scans from the front, and another overtakes it by totalling. Not in place.
 void scan_split_once(const plan& how);
 // Each thread scans a tile into scratch while it writes out the one before.
 void scan_kept_tiles(const plan& how, bool backwards);

@@ -17,6 +17,7 @@ namespace tuning {
 // Less work than this does not repay waking a thread.
 inline constexpr std::int64_t bytes_per_thread = 512 << 10;
 // The wait for a carry is usually a few microseconds: too short to sleep through.
+inline constexpr int spins_before_yield = 200;
 inline constexpr int yields_before_sleep = 1000;
 // With fewer groups of lines than this for each thread, an odd one out would show.
 inline constexpr std::int64_t groups_per_thread = 4;
@@ -24,10 +25,9 @@ inline constexpr std::int64_t groups_per_thread = 4;
 inline constexpr std::int64_t shares_per_thread = 8;
 // Each starts on a range of tiles of its own, up to this many.
 inline constexpr int most_tile_ranges = 16;
-// Where a scan is split once, totalling costs about 0.4 of scanning, so each share is this much of
-// the one before, and more threads than these would add little.
-inline constexpr double next_share = 0.6;
-inline constexpr int most_split_threads = 3;
+// Where a scan is split once, the threads compare their progress in this many stretches.
+inline constexpr std::int64_t split_stretches = 32;
+inline constexpr double scanning_over_totalling = 2;
 // A worker holds dozens of states on a stack whose size is the pool's to choose, and overflowing it
 // can skip the guard page and corrupt results. Larger ones stay on the calling thread.
 inline constexpr std::int64_t widest_threaded_state = 8 << 10;
@@ -129,6 +129,8 @@ inline constexpr std::int64_t short_lines_per_group = 256;
 
 // A tile's marks become bits, which should stay in the first-level cache.
 inline constexpr std::int64_t segment_tile_size = 1 << 16;
+// Rows that need converting are listed as segments are, from this length on.
+inline constexpr std::int64_t least_listed_row = 9;
 // Up to this length, segments are scanned in one loop, so many between calls.
 inline constexpr std::int64_t longest_listed_scan = 256;
 // So few offsets are checked sooner than a kernel is reached.

@@ -110,8 +110,13 @@ class any_grouping {
     T* out = static_cast<T*>(to);
     T total = start(before);
 #pragma GCC unroll 4
-    for (std::int64_t i = 0; i < count; ++i)
-      out[i * out_stride] = total = ops::combine(total, in[i * in_stride]);
+    for (std::int64_t i = 0; i < count; ++i) {
+      const T x = in[i * in_stride];
+      // The rules for NaN and zeros are dear, and most elements plainly lose.
+      const bool loses = real<T> && (std::same_as<Op, maximum> ? x < total : x > total);
+      if (!loses) total = ops::combine(total, x);
+      out[i * out_stride] = total;
+    }
     before.advance(0, to_word(total), count, combine);
   }
 
@@ -184,7 +189,7 @@ class any_grouping {
       all.is_final = is_final;
       all.final_word = real<T> ? highest<bits_of<T>> : std::same_as<Op, bit_or> ? 1 : 0;
     }
-    if constexpr (integer<T> && sizeof(T) == 8) all.strided_scan = strided_scan;
+    if constexpr (!ops::ordered && sizeof(T) == 8) all.strided_scan = strided_scan;
     // Each costs build time on every instruction set, so rarer kinds read tiles twice instead.
     if constexpr (HWY_TARGET != HWY_SCALAR && !is_quicker_singly && !std::same_as<T, bool>) {
       all.parts = parts;

@@ -16,18 +16,22 @@ HWY_INLINE void prefetch_step(const void* now, std::int64_t bytes_ahead) {
 }
 
 // Applies each carry in turn to all the vectors, then writes them one after another.
-template <class Lanes, bool Stream, class T, class... Vectors>
-HWY_INLINE void write_carried(T* to, const T* carries, std::size_t carry_count, Vectors... v) {
+template <class Lanes, bool Stream, class Out, class T, class... Vectors>
+HWY_INLINE void write_carried(Out* to, const T* carries, std::size_t carry_count, Vectors... v) {
 #pragma GCC unroll 1
   for (std::size_t k = 0; k < carry_count; ++k) {
     const auto carry = Lanes::broadcast(carries[k]);
     ((v = Lanes::apply(carry, v)), ...);
   }
-  constexpr auto put = Stream ? &Lanes::stream : &Lanes::store;
-  ((put(v, to), to += Lanes::count), ...);
+  if constexpr (std::same_as<Out, T>) {
+    constexpr auto put = Stream ? &Lanes::stream : &Lanes::store;
+    ((put(v, to), to += Lanes::count), ...);
+  } else {
+    ((store_halves<Stream>(v, to), to += Lanes::count), ...);
+  }
 }
 
-template <class Lanes, class Carry, std::int64_t Parts, std::int64_t PartSize>
+template <class Lanes, class Carry, std::int64_t Parts, std::int64_t PartSize, bool MayNarrow = false>
 class tile_drain {
   using T = typename Lanes::value;
   static constexpr std::int64_t step_size = drain_step_bytes / width_of<T>;
@@ -40,8 +44,11 @@ class tile_drain {
   explicit tile_drain(const tile_output<Carry>* held) : held_(held) {
     if (held == nullptr) return;
     stream_ = held->stream;
-    lag_ = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(held->out) % cache_line) /
-           width_of<T>;
+    narrows_ = held->narrows;
+    with_output_type([&]<class Out>() {
+      lag_ = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(held->out) % cache_line) /
+             width_of<Out>;
+    });
     for (int k = 0; k < held->before->depth(); ++k) {
       if (const auto& level = held->before->level(k)) carries_[carry_count_++] = value_of(*level);
     }
@@ -78,6 +85,14 @@ class tile_drain {
     }
   }
 
+  template <class Use>
+  HWY_INLINE void with_output_type(const Use& use) const {
+    if constexpr (MayNarrow) {
+      if (narrows_) return use.template operator()<float16>();
+    }
+    use.template operator()<T>();
+  }
+
   struct within_part {
     const tile_drain* drain;
 
@@ -108,9 +123,9 @@ class tile_drain {
   HWY_INLINE void write_step(Read read) {
     constexpr std::int64_t n = Lanes::count;
     const T* from = from_;
-    T* to = to_;
     prefetch_step<1>(from, tuning::scratch_lead);
-    const auto write = [&](auto stream) UPSWEEP_SIMD_LAMBDA {
+    const auto write = [&](auto* to, auto stream) UPSWEEP_SIMD_LAMBDA {
+      to_ = to + step_size;
       // An ordinary store must fetch its cache line, and would hold up those behind it meanwhile.
       if constexpr (!stream) prefetch_step(to, tuning::store_lead);
 #pragma GCC unroll 1
@@ -126,9 +141,11 @@ class tile_drain {
         }
       }
     };
-    stream_ ? write(std::true_type()) : write(std::false_type());
+    with_output_type([&]<class Out>() UPSWEEP_SIMD_LAMBDA {
+      Out* const to = static_cast<Out*>(to_);
+      stream_ ? write(to, std::true_type()) : write(to, std::false_type());
+    });
     from_ = from + step_size;
-    to_ = to + step_size;
   }
 
   // For a tile's two ends, whose cache lines it shares with other tiles.
@@ -138,10 +155,12 @@ class tile_drain {
       for (std::size_t k = 0; Carry::ordered && k < carry_count_; ++k) {
         value = Lanes::combine(carries_[k], value);
       }
-      to_[i] = value;
+      with_output_type([&]<class Out>() {
+        Out* const to = static_cast<Out*>(to_);
+        *to = convert<Out>(value), to_ = to + 1;
+      });
     }
     from_ += count;
-    to_ += count;
   }
 
   HWY_NOINLINE void start_part() {
@@ -153,7 +172,7 @@ class tile_drain {
         reinterpret_cast<const T*>(held_->tile->first_part) + part_ * part_stride + held_->shift;
     part_end_ = from_ + PartSize - lag_;
     if (part_++ == 0) {
-      to_ = static_cast<T*>(held_->out);
+      to_ = held_->out;
       if (lag_ > 0) return write_elements(step_size - lag_);
     }
     from_ -= lag_;
@@ -163,10 +182,11 @@ class tile_drain {
   const tile_output<Carry>* held_;
   const T* from_ = nullptr;
   const T* part_end_ = nullptr;
-  T* to_ = nullptr;
+  void* to_ = nullptr;
   std::int64_t part_ = 0;
   std::int64_t lag_ = 0;
   bool stream_ = false;
+  bool narrows_ = false;
   T inner_{};
   std::size_t carry_count_ = 0;
   std::array<T, max_levels> carries_{};

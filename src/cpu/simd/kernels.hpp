@@ -42,6 +42,7 @@ struct tile_output {
   void* out;
   std::int64_t shift;  // from an output to its value: -1 if exclusive, or 1 going backwards
   bool stream;         // bypass the cache
+  bool narrows;        // `out` holds float16
 };
 
 // A tile to be scanned.
@@ -75,6 +76,7 @@ struct kernel_set {
   // Whether `fill` may write over the tile that it drains, which is then still in the nearest
   // cache.
   bool refills = false;
+  bool drains_to_float16 = false;
 
   // For widening sums of integers: straight to memory, past the cache.
   void (*streamed_scan)(const void* in, void* out, std::int64_t count, bool exclusive,

@@ -66,6 +66,19 @@ HWY_INLINE hn::Vec<tag<float>> widen_halves(Bits bits) {
   }
 }
 
+// Rounds to float16.
+template <bool Stream, std::same_as<float16> Half>
+HWY_INLINE void store_halves(hn::Vec<tag<float>> v, Half* to) {
+  using bits = bits_of<Half>;
+  const hn::Rebind<bits, tag<float>> d;
+  const auto narrow = hn::BitCast(d, hn::DemoteTo(hn::Rebind<hwy::float16_t, decltype(d)>(), v));
+  if constexpr (Stream) {
+    hn::Stream(narrow, d, reinterpret_cast<bits*>(to));
+  } else {
+    hn::StoreU(narrow, d, reinterpret_cast<bits*>(to));
+  }
+}
+
 // A core reads several streams of memory faster than one. Calls `take` with the next vector's
 // address in each of four, and returns how many elements they cover.
 template <class T, class Take>

@@ -36,11 +36,14 @@ class line_totals {
   }
 
   static HWY_INLINE T fold_singly(T total, const In* in, std::int64_t count) {
+    const auto take = [&]() UPSWEEP_SIMD_LAMBDA { total = ops::combine(total, ops::element(in++)); };
 #pragma GCC unroll 1
-    for (std::int64_t i = 0; i < count; ++i) {
-      total = ops::combine(total, ops::element(in + i));
-      if constexpr (!real<T>) asm("" : "+r"(i));  // too few for the compiler to vectorise
+    for (; count >= 4; count -= 4) {
+      take(), take(), take(), take();
+      asm("" : "+r"(in));  // too few for the compiler to vectorise
     }
+    if ((count & 2) != 0) take(), take();
+    if ((count & 1) != 0) take();
     return total;
   }
 

@@ -16,7 +16,8 @@ class ordered_fold {
   static constexpr std::int64_t n = ops::count;
   static constexpr std::int64_t block = radix * radix;
   static constexpr std::int64_t tile_size = radix * block;
-  using drain_type = tile_drain<ops, carry_type, radix, block>;
+  static constexpr bool may_narrow = std::same_as<In, float16>;
+  using drain_type = tile_drain<ops, carry_type, radix, block, may_narrow>;
 
   using turn = transposes<T>;
   static constexpr std::int64_t columns = turn::columns;
@@ -249,6 +250,7 @@ class ordered_fold {
     if constexpr (std::same_as<In, T> && std::same_as<Op, plus>) all.fill_backwards = fill<true>;
     all.drain = drain_type::drain_all;
     all.refills = true;
+    all.drains_to_float16 = may_narrow;
     return all;
   }();
 };

@@ -12,15 +12,11 @@ void convert_numbers(const void* HWY_RESTRICT from, void* HWY_RESTRICT to, std::
   To* out = static_cast<To*>(to);
   std::int64_t i = 0;
   if constexpr (one_of<float16, From, To> && converts_float16) {
-    const hn::Rebind<std::uint16_t, tag<float>> bits;
     for (; i + lane_count<float> <= count; i += lane_count<float>) {
       if constexpr (std::same_as<From, float16>) {
-        const auto narrow = hn::LoadU(bits, reinterpret_cast<const std::uint16_t*>(in + i));
-        hn::StoreU(widen_halves<From>(narrow), tag<float>(), out + i);
+        hn::StoreU(load_as<float>(in + i), tag<float>(), out + i);
       } else {
-        const auto narrow =
-            hn::DemoteTo(hn::Rebind<hwy::float16_t, tag<float>>(), hn::LoadU(tag<float>(), in + i));
-        hn::StoreU(hn::BitCast(bits, narrow), bits, reinterpret_cast<std::uint16_t*>(out + i));
+        store_halves<false>(hn::LoadU(tag<float>(), in + i), out + i);
       }
     }
   }

@@ -51,6 +51,8 @@ struct generic_line {
     scan_runs<false>(begin, count, before, 0, before);
   }
 
+  void flush() const {}
+
   // As a worker for scan_tiles, it keeps nothing and reads each tile again from cache.
   state exchange(std::int64_t held, carry_type& before, std::int64_t next) const {
     carry_type total;
@@ -155,6 +157,16 @@ team generic_threads(team wanted, std::int64_t count) {
   return bytes > tuning::widest_threaded_state ? team{} : threads_for(wanted, count, bytes);
 }
 
+// Whether a scan is shared by scan_split. An operator of the user's sets the pace, not memory.
+template <class In, class Out>
+bool splits_once(team threads, [[maybe_unused]] const In& in, [[maybe_unused]] const Out& out) {
+  if constexpr (is_a<In, strided> && is_a<Out, strided>) {
+    return threads.count == 2 && static_cast<const void*>(in.data) != out.data;
+  } else {
+    return false;
+  }
+}
+
 template <class In, class Out, class Arithmetic>
 void generic_scan(team wanted, const In& in, const Out& out, scan_kind kind,
                   const Arithmetic& arithmetic, carry_for<Arithmetic>& before) {
@@ -162,6 +174,14 @@ void generic_scan(team wanted, const In& in, const Out& out, scan_kind kind,
   const line_type line{in, out, kind, arithmetic};
   const team threads = generic_threads<Arithmetic>(wanted, in.size);
   if (threads.is_alone()) return line.scan(0, in.size, before);
+  if (detail::splits_once(threads, in, out)) {
+    struct alignas(cache_line) worker {
+      const line_type& group;
+      carry_for<Arithmetic> before{};
+    };
+    std::vector<worker> both(2, worker{line});
+    return detail::scan_split(threads, in.size, radix, before, both[0], both[1]);
+  }
   detail::scan_tiles(threads, line, in.size, line_type::tile_size, before,
                      [&](int /*number*/) { return line; });
 }

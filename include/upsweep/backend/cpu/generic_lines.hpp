@@ -87,6 +87,8 @@ void generic_lines(team wanted, const In& in, const Out& out, const line_batch& 
                   .length = in.size,
                   .element_bytes = state_bytes,
                   .threads = generic_threads<Arithmetic>(wanted, batch.count() * in.size)};
+  plan.splits_once = detail::splits_once(plan.threads, in, out);
+  plan.is_ordered = Arithmetic::ordered;
   if (together) {
     const std::int64_t shares =
         std::clamp<std::int64_t>(across.extent * state_bytes / tuning::narrowest_panel_row, 1,

@@ -30,7 +30,9 @@ struct group_plan {
   std::int64_t length;
   std::int64_t element_bytes;
   team threads;
-  bool splits_once = false;  // how threads share a group's scan; see scan_shares
+  // How threads share one group.
+  bool splits_once = false;  // see scan_split
+  bool is_ordered = true;
 
   [[nodiscard]] const batch_axis& across() const { return batch.axes[axis]; }
   [[nodiscard]] std::int64_t groups_across() const { return (across().extent - least) / width + 1; }
@@ -53,6 +55,13 @@ struct group_plan {
     if (row_bytes() <= tuning::widest_in_long_tile) return radix * radix * radix;
     return row_bytes() <= tuning::narrowest_panel_row && length >= 4 * radix * radix ? radix * radix
                                                                                     : radix;
+  }
+
+  // Folding a row of totals is dear, so there are few.
+  [[nodiscard]] std::int64_t reduced_tile_rows() const {
+    const std::int64_t even = length / (2 * threads.count);
+    if (!is_ordered) return std::max<std::int64_t>(even, 1);
+    return even >= radix * radix * radix ? radix * radix * radix : tile_rows();
   }
 
   [[nodiscard]] line_group group(std::int64_t index) const {
@@ -108,39 +117,6 @@ struct group_worker {
   }
 };
 
-// For data in cache, where a second read costs less than passing carries between cores. Each thread
-// totals all that comes before its share, so later shares are smaller, and none waits for another.
-// Shares start at multiples of `unit`, and `worker_for(share)` gives a group_worker.
-template <class Carry, class WorkerFor>
-void scan_shares(team threads, std::int64_t count, std::int64_t unit, Carry& running,
-                 const WorkerFor& worker_for) {
-  const auto start_of = [&](int share) {
-    double all = 0;
-    double before = 0;
-    double size = 1;
-    for (int k = 0; k < threads.count; ++k, size *= tuning::next_share) {
-      all += size;
-      before += k < share ? size : 0;
-    }
-    const auto start = static_cast<std::int64_t>(static_cast<double>(count) * before / all);
-    return share == threads.count ? count : start / unit * unit;
-  };
-  std::array<int, tuning::most_split_threads> latest_share;  // of each thread
-  latest_share.fill(-2);
-  for_each_tile(threads, threads.count, [&](int number, std::int64_t tile) {
-    const auto share = static_cast<int>(tile);
-    auto& worker = worker_for(share);
-    const std::int64_t begin = start_of(share);
-    // A thread that takes over from one that is late has the carry already.
-    const bool continues = std::exchange(entry(latest_share, number), share) == share - 1;
-    worker.before = continues ? worker_for(share - 1).before : running;
-    if (!continues && begin > 0) worker.group.reduce(0, begin, worker.before);
-    worker.group.scan(begin, start_of(share + 1) - begin, worker.before);
-    worker.group.flush();
-  });
-  running = worker_for(threads.count - 1).before;
-}
-
 enum class group_work : std::uint8_t { scan, reduce };
 
 template <group_work Work, class Group>
@@ -156,7 +132,7 @@ template <group_work Work, class Group>
     first.restart(running);
     if constexpr (Work == group_work::scan) {
       if (plan.splits_once) {
-        detail::scan_shares(plan.threads, plan.length, radix, running, worker);
+        detail::scan_split(plan.threads, plan.length, radix, running, worker(0), worker(1));
         continue;
       }
       detail::scan_tiles(plan.threads, first, plan.length, plan.tile_rows(), running, worker);
@@ -164,7 +140,7 @@ template <group_work Work, class Group>
       // A row of totals is large, so rounds are short.
       detail::reduce_tiles(
           plan.threads, [&](int number) -> Group& { return worker(number).group; }, plan.length,
-          plan.tile_rows(), running, 32 * plan.threads.count);
+          plan.reduced_tile_rows(), running, 32 * plan.threads.count);
       first.store(running);
     }
   }

@@ -40,6 +40,14 @@ void run_workers(team threads, std::int64_t tiles, callback<tile_relay&, int> wo
 // range of its own, so that from call to call it finds the same data in its cache.
 void for_each_tile(team threads, std::int64_t tiles, callback<int, std::int64_t> visit);
 
+enum class split_step : std::uint8_t { scan_front, total, scan_back };
+
+// One thread scans from the front. Another totals from the front, and once it is far enough ahead
+// to finish first, scans the rest. So one that is late, or far from the data, holds nobody up.
+// Calls take(step, begin, end), and returns whether the second thread scanned any.
+bool split_once(team threads, std::int64_t count, std::int64_t unit,
+                callback<split_step, std::int64_t, std::int64_t> take);
+
 inline team threads_for(team wanted, std::int64_t count, std::int64_t element_bytes) {
   constexpr std::int64_t least_shared = 2 * tuning::bytes_per_thread;
   if (wanted.is_alone() || std::min(count, least_shared) * element_bytes < least_shared) return {};

@@ -64,6 +64,22 @@ void scan_tiles(team threads, Line& line, std::int64_t count, std::int64_t tile_
   line.scan(cut.begin(cut.tiles), count - cut.begin(cut.tiles), running);
 }
 
+// For two threads and data in cache, where a second read costs less than passing carries between
+// cores. Each worker has a `group`, which is a `Line` that can be flushed, and a carry `before`.
+// Stretches start at multiples of `unit`. Not in place.
+template <class Carry, class Worker>
+void scan_split(team threads, std::int64_t count, std::int64_t unit, Carry& running, Worker& front,
+                Worker& back) {
+  front.before = back.before = running;
+  const auto take = [&](split_step step, std::int64_t begin, std::int64_t end) {
+    Worker& worker = step == split_step::scan_front ? front : back;
+    if (step == split_step::total) return worker.group.reduce(begin, end - begin, worker.before);
+    worker.group.scan(begin, end - begin, worker.before);
+    worker.group.flush();
+  };
+  running = split_once(threads, count, unit, take) ? back.before : front.before;
+}
+
 // Threads total tiles and the caller folds the totals, in rounds so that scratch stays bounded.
 // `line_for(number)` is the line that a thread may use.
 template <class LineFor, class Carry>
