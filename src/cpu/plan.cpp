@@ -76,11 +76,14 @@ UPSWEEP_INLINE bool run_directly(const plan& how, Carry& before) {
 template <class Carry>
 void scan_line(const plan& how, const kernel_set<Carry>& kernels) {
   const auto& [in, out] = std::tie(how.call.in, how.call.out);
-  if (how.threads.is_alone() && !how.exceeds_cache) return scan_alone(how);
-  if (in.stride == 1 && splits_once(how)) return scan_split_once(how);
+  // In cache, extremes are scanned as fast as they are totalled, so a second thread has no gain.
+  const bool is_extremum = how.call.op == operator_index<minimum> || how.call.op == operator_index<maximum>;
+  if (!how.exceeds_cache && (how.threads.is_alone() || (is_extremum && in.stride == 1)))
+    return scan_alone(how);
   if (kernels.fill_backwards != nullptr && is_dense(in, how.accumulator, -1) &&
       is_dense(out, how.accumulator, -1))
     return scan_kept_tiles(how, true);
+  if (splits_once(how)) return scan_split_once(how);
   if (kernels.fill != nullptr && in.stride != -1 && out.stride != -1)
     return scan_kept_tiles(how, false);
   how.threads.is_alone() ? scan_alone(how) : scan_reread_tiles(how);

@@ -12,14 +12,6 @@
 namespace upsweep::detail {
 namespace {
 
-void spin() {
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  asm volatile("yield");
-#endif
-}
-
 // Whoever finds the next step ready runs it, so a worker that the system has paused holds nobody
 // up once its tile is totalled. That keeps more threads than cores from forming a convoy.
 class relay final : public tile_relay {
@@ -35,7 +27,6 @@ class relay final : public tile_relay {
   bool in_turn(std::int64_t tile, callback<> step) override {
     offer(tile, step);
     const auto settled = [&] { return turn_ > tile || failed_; };
-    for (int tries = 0; tries < tuning::spins_before_yield && !settled(); ++tries) spin();
     for (int tries = 0; tries < tuning::yields_before_sleep && !settled(); ++tries) {
       std::this_thread::yield();
     }
@@ -62,10 +53,7 @@ class relay final : public tile_relay {
   }
 
   void offer(std::int64_t tile, const callback<>& step) {
-    // Workers tend to arrive together, and one that slept on the lock would take long to wake.
-    std::unique_lock lock(mutex_, std::defer_lock);
-    for (int tries = 0; tries < tuning::spins_before_yield && !lock.try_lock(); ++tries) spin();
-    if (!lock.owns_lock()) lock.lock();
+    const std::scoped_lock lock(mutex_);
     if (failed_) return;
     slot(tile) = &step;
     try {

@@ -126,15 +126,16 @@ class row_search_carry {
     rows_.resize(2, columns, search.width);
     rows_.fill(0, search.kernels.neutral());
     rows_.fill(1, 0);
+    taken_ = 0;
   }
 
   [[nodiscard]] bool is_started() const { return rows_.is_sized(); }
   [[nodiscard]] std::int64_t gap_to_block(std::int64_t /*size*/) const { return 0; }
-  void advance(std::int64_t /*count*/) {}
+  void advance(std::int64_t count) { taken_ += count; }
 
   void take(const row_block& block, std::int64_t row, std::int64_t column,
             const row_search& search) {
-    search.kernels.search_columns(block, row, rows_.at(0, column), rows_.at(1, column));
+    search.kernels.search_columns(block, row, taken_ >= tuning::settled_search_rows * search.lanes, rows_.at(0, column), rows_.at(1, column));
   }
 
   void append(state&& later, std::int64_t /*count*/, const row_search& search) {
@@ -167,6 +168,7 @@ class row_search_carry {
   }
 
   state_rows rows_;
+  std::int64_t taken_ = 0;
 };
 
 }  // namespace upsweep::detail

@@ -17,7 +17,6 @@ namespace tuning {
 // Less work than this does not repay waking a thread.
 inline constexpr std::int64_t bytes_per_thread = 512 << 10;
 // The wait for a carry is usually a few microseconds: too short to sleep through.
-inline constexpr int spins_before_yield = 200;
 inline constexpr int yields_before_sleep = 1000;
 // With fewer groups of lines than this for each thread, an odd one out would show.
 inline constexpr std::int64_t groups_per_thread = 4;
@@ -72,7 +71,6 @@ inline constexpr std::int64_t turn_lead = 3072;          // one stream, taking t
 inline constexpr std::int64_t four_streams_lead = 1024;  // reductions, and rows four at a time
 inline constexpr std::int64_t tile_lead = 4096;          // a tile's parts, and sums in the order
 inline constexpr std::int64_t ordered_tile_lead = 6144;  // its reads come in bursts
-inline constexpr std::int64_t scratch_lead = 512;        // only from the second level to the first
 inline constexpr std::int64_t store_lead = 2048;         // an ordinary store must fetch its line
 inline constexpr std::int64_t generic_lead = 1024;       // users' operators are slow
 

@@ -45,7 +45,7 @@ class column_searches {
     }
   }
 
-  static void search(const row_block& given, std::int64_t first_row, void* extremes,
+  static void search(const row_block& given, std::int64_t first_row, bool settled, void* extremes,
                      void* indices) {
     const row_block block = given;
     T* const values = static_cast<T*>(extremes);
@@ -54,7 +54,7 @@ class column_searches {
     const tag<index> di;
     for (std::int64_t column = 0; column < block.columns; column += lane_count<T>) {
       vector best = hn::LoadU(d, values + column);
-      if (first_row >= tuning::settled_search_rows * lane_count<T>) {
+      if (settled) {
         auto all_stand = hn::FirstN(d, lane_count<T>);
         down_column<T>(block, column, [&](const T* in) UPSWEEP_SIMD_LAMBDA {
           all_stand = hn::And(all_stand, stands(best, hn::LoadU(d, in)));

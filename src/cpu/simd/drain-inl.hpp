@@ -8,11 +8,10 @@ namespace upsweep::detail::HWY_NAMESPACE {
 
 inline constexpr std::int64_t drain_step_bytes = 4 * cache_line;
 
-template <int CacheLevel = 2>
 HWY_INLINE void prefetch_step(const void* now, std::int64_t bytes_ahead) {
 #pragma GCC unroll 4
   for (std::int64_t line = 0; line < drain_step_bytes; line += cache_line)
-    prefetch_from<CacheLevel>(now, bytes_ahead + line);
+    prefetch_from(now, bytes_ahead + line);
 }
 
 // Applies each carry in turn to all the vectors, then writes them one after another.
@@ -123,7 +122,6 @@ class tile_drain {
   HWY_INLINE void write_step(Read read) {
     constexpr std::int64_t n = Lanes::count;
     const T* from = from_;
-    prefetch_step<1>(from, tuning::scratch_lead);
     const auto write = [&](auto* to, auto stream) UPSWEEP_SIMD_LAMBDA {
       to_ = to + step_size;
       // An ordinary store must fetch its cache line, and would hold up those behind it meanwhile.

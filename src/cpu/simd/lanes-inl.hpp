@@ -39,9 +39,8 @@ inline constexpr std::int64_t lane_count =
 template <class T>
 inline constexpr auto width_of = static_cast<std::int64_t>(sizeof(T));
 
-template <int CacheLevel = 2>
 HWY_INLINE void prefetch_from(const void* now, std::int64_t bytes_ahead) {
-  prefetch_address<CacheLevel>(reinterpret_cast<std::uintptr_t>(now) +
+  prefetch_address(reinterpret_cast<std::uintptr_t>(now) +
                                static_cast<std::uintptr_t>(bytes_ahead));
 }
 

@@ -113,8 +113,8 @@ struct batch_kernels {
   // keeps each column's state in that column's own place.
   column_kernel stream_columns = nullptr;
   // For rows that fill a vector. Keeps each line's extreme, and its row as a signed integer of the
-  // same width.
-  void (*search_columns)(const row_block& block, std::int64_t first_row, void* values,
+  // same width. If the lines are `settled`, new extremes are rare.
+  void (*search_columns)(const row_block& block, std::int64_t first_row, bool settled, void* values,
                          void* rows) = nullptr;
 };
 
