@@ -100,13 +100,13 @@ class line_reducer {
     reduce_stretch(kernels_, in_, begin, count, total);
   }
 
-  // Enough rows at a time are transposed to use the whole of each cache line.
+  // Enough rows at a time are transposed to repay the visit to each page.
   [[gnu::noinline]] void reduce_in_bands(std::int64_t begin, std::int64_t count,
                                          total_carry& total) const {
     const layout& shape = *how_.call.in.shape;
     const std::int64_t width = in_.result_width();
     const std::int64_t length = shape.axes[shape.rank - 1].extent;
-    const std::int64_t rows = std::min(std::max(cache_line / width, 4 * chunk_size / length),
+    const std::int64_t rows = std::min(std::max(4 * cache_line / width, 4 * chunk_size / length),
                                        tuning::most_band_bytes / width / length);
     if (rows < 2) return reduce_stretch(kernels_, in_, begin, count, total);
     std::vector<aligned_bytes<cache_line>> band(

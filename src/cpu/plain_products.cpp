@@ -125,7 +125,7 @@ bool run_plainly(job call, std::int64_t count) {
     });
   };
   const std::int64_t trial = std::min({call.in.size, count / radix, tuning::product_trial});
-  if (call.segments == nullptr && trial >= tuning::product_trial / 8 && !attempt(trial_of(call, trial)))
+  if (call.segments == nullptr && trial >= tuning::product_trial / 2 && !attempt(trial_of(call, trial)))
     return false;
   if (!attempt(call)) return false;
   if (plain.position() > 0) before = {};

@@ -110,6 +110,10 @@ int panel_axis(const plan& how) {
     const batch_axis& next = call.batch->axes[axis];
     // A search's lanes have 4 bytes or more.
     const bool fills_lanes = next.extent * std::max<std::int64_t>(how.width(), 4) >= widest_vector_bytes;
+    // A vector's product of 64 bits is a long chain, which a few lines cannot hide.
+    if (call.op == operator_index<multiplies> && how.accumulator.wraps() && how.width() == 8 &&
+        next.extent <= how.lanes())
+      continue;
     if (neighbours_lie_across(call, next, true) && (fills_lanes || !call.is_search())) return axis;
   }
   return -1;
@@ -200,7 +204,8 @@ void run_batch(const plan& how) {
   if (suits_a_list(how)) return reduce_listed_lines(how);
   if (suits_a_listed_scan(how)) return scan_listed_lines(how);
   const bool has_one_axis = call.in.shape == nullptr;
-  if (length <= tuning::longest_short_line && has_one_axis && how.batch_kernels() != nullptr) {
+  const std::int64_t longest_short = tuning::longest_short_line * (how.is_real_sum_or_product() ? 2 : 1);
+  if (length <= longest_short && has_one_axis && how.batch_kernels() != nullptr) {
     if (!is_narrow) return run_short_lines(how, short_line_axis(how));
     if (run_in_wide_lanes(how)) return;
   }

@@ -26,14 +26,19 @@ template <class Use>
   use(spare.bytes.data());
 }
 
-// Calls visit(begin, count) for each chunk of up to `most`, a power of two. They end where the
-// order's blocks end.
+// Up to `most`, a power of two. Chunks end where the order's blocks end.
+template <class Carry>
+std::int64_t chunk_length(std::int64_t left, std::int64_t most, const Carry& before) {
+  return std::min(left, most - (Carry::ordered ? before.position() & (most - 1) : 0));
+}
+
+// Calls visit(begin, count) for each chunk.
 template <class Carry, class Visit>
 void for_each_chunk(std::int64_t begin, std::int64_t count, std::int64_t most, const Carry& before,
                     const Visit& visit) {
   for (const std::int64_t end = begin + count; begin < end;) {
     const std::int64_t length =
-        std::min(end - begin, most - (Carry::ordered ? before.position() & (most - 1) : 0));
+ chunk_length(end - begin, most, before);
     visit(begin, length);
     begin += length;
   }
@@ -278,9 +283,15 @@ void reduce_stretch(const kernel_set<Carry>& kernels, const number_reader& in, s
   if (count == 0) return;
   if (in.direct()) return kernels.reduce(in.address(begin), count, before);
   chunk_buffer spare;
-  for_each_chunk(begin, count, chunk_size, before, [&](std::int64_t at, std::int64_t length) {
-    kernels.reduce(in.read(at, length, spare.bytes.data()), length, before);
-  });
+  for (const std::int64_t end = begin + count; begin < end;) {
+    const std::int64_t length = chunk_length(end - begin, chunk_size, before);
+    kernels.reduce(in.read(begin, length, spare.bytes.data()), length, before);
+    begin += length;
+    if constexpr (std::same_as<Carry, word_carry>) {
+      if (kernels.is_final != nullptr && kernels.is_final(*before.level(0)))
+        return before.append(*before.level(0), end - begin, kernels.combine);
+    }
+  }
 }
 
 }  // namespace upsweep::detail

@@ -79,8 +79,8 @@ inline constexpr std::int64_t generic_lead = 1024;       // users' operators are
 // Up to here, the way into the kernels would cost more than it saves.
 inline constexpr std::int64_t longest_inline_line = 32;
 inline constexpr std::int64_t longest_inline_ordered_line = 127;
-// A call for each line would cost more than giving lines this short a lane each. A vector's worth
-// of them must fit a chunk.
+// A call for each line would cost more than giving lines this short a lane each. In the order it is
+// twice this, and a vector's worth of those must fit a chunk's buffer.
 inline constexpr std::int64_t longest_short_line = 128;
 // Up to this size, contiguous lines are reduced in one loop, so many between calls.
 inline constexpr std::int64_t longest_listed_bytes = 16 << 10;

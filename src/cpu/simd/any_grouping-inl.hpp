@@ -93,12 +93,14 @@ class any_grouping {
     std::int64_t i = is_quicker_singly ? 0 : count & -n;
     if (i > 0) total = scan_vectors(in, out, i, total);
     // Pairs halve the chain of multiplications.
-    for (; is_quicker_singly && i + 2 <= count; i += 2) {
-      const T first = element_at(in + i);
-      const T pair = ops::combine(first, element_at(in + i + 1));
-      out[i] = ops::combine(total, first);
-      asm("" : "+r"(i) : "g"(pair));
-      out[i + 1] = total = ops::combine(total, pair);
+    if constexpr (is_quicker_singly) {
+      for (; i + 2 <= count; i += 2) {
+        const T first = in[i];
+        T pair = ops::combine(first, in[i + 1]);
+        asm("" : "+r"(pair));  // or the compiler makes one chain again
+        out[i] = ops::combine(total, first);
+        out[i + 1] = total = ops::combine(total, pair);
+      }
     }
     for (; i < count; ++i) out[i] = total = ops::combine(total, element_at(in + i));
     before.advance(0, to_word(total), count, combine);

@@ -121,6 +121,7 @@ struct batch_kernels {
 struct line_kernel_table {
   std::int64_t vector_bytes;
   std::array<block_copier, listed_elements::size> copiers;
+  std::array<decltype(operand::move), listed_elements::size> swapped_readers;
   std::array<std::array<const batch_kernels*, listed_operators::size>, listed_numbers::size>
       batches;
   by_widening<const batch_kernels*> widening_sums;

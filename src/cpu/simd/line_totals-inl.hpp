@@ -13,6 +13,8 @@ class line_totals {
   using vector = typename ops::vector;
   using tag_type = typename ops::tag_type;
   static constexpr std::int64_t n = ops::count;
+  // If so, the first element that is not neutral decides a line.
+  static constexpr bool is_any_or_all = std::same_as<T, bool> && !std::same_as<Op, bit_xor>;
 
   // A line's last vector ends where the line does. These of its lanes come too early.
   static HWY_INLINE auto early_lanes(std::int64_t count) {
@@ -121,6 +123,10 @@ class line_totals {
         [&](const In* in, std::int64_t length, bool may_read_back) UPSWEEP_SIMD_LAMBDA {
           if constexpr (ops::ordered) return fold_in_order(start, in, length);
           if (!may_read_back) return fold_singly(start, in, length);
+          if constexpr (is_any_or_all) {
+            const bool decider = !ops::neutral();
+            return find(in, length, ops::broadcast(decider)) < length ? decider : start;
+          }
           return ops::combine(start, ops::first_of(ops::spread_total(fold(in, length, prefetches))));
         });
   }
@@ -135,6 +141,10 @@ class line_totals {
             padded.fill({});
             in = static_cast<In*>(
                 std::memcpy(&padded[n], in, static_cast<std::size_t>(length) * sizeof(In)));
+          }
+          if constexpr (is_any_or_all) {
+            const std::int64_t found = find(in, length, ops::broadcast(!ops::neutral()));
+            return found < length ? found : 0;
           }
           return find(in, length, ops::spread_total(fold(in, length, prefetches)));
         });

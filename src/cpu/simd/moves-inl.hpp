@@ -11,6 +11,13 @@ template <class T>
 class moves {
   static constexpr std::int64_t n = lane_count<T>;
 
+  static HWY_INLINE T swapped(T x) {
+    if constexpr (sizeof(T) == 2) x = __builtin_bswap16(x);
+    if constexpr (sizeof(T) == 4) x = __builtin_bswap32(x);
+    if constexpr (sizeof(T) == 8) x = __builtin_bswap64(x);
+    return x;
+  }
+
   // `Stride` is 0 where it is not a constant.
   template <std::int64_t Stride>
   static HWY_NOINLINE void gather(const T* HWY_RESTRICT from, std::int64_t stride,
@@ -84,6 +91,18 @@ class moves {
   }
 
  public:
+  static void read_swapped(const void* memory, std::int64_t offset, std::int64_t stride,
+                           std::int64_t count, void* HWY_RESTRICT packed) {
+    const T* from = static_cast<const T*>(memory) + offset;
+    T* const to = static_cast<T*>(packed);
+    if (stride != 1) {
+      copy_row(from, stride, to, 1, count);
+      for (std::int64_t i = 0; i < count; ++i) to[i] = swapped(to[i]);
+      return;
+    }
+    for (std::int64_t i = 0; i < count; ++i) to[i] = swapped(from[i]);
+  }
+
   static void copy(const void* source, block_strides in, void* target, block_strides out,
                    std::int64_t rows, std::int64_t columns) {
     const T* const from = static_cast<const T*>(source);

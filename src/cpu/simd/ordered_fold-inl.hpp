@@ -126,6 +126,11 @@ class ordered_fold {
     for (; i + n * radix <= count; i += n * radix) {
       ops::store(fold_runs<Write>(in + i, Write ? out + i : out), totals.data() + i / radix);
     }
+    // The last lanes overlap those before.
+    if (!Write && 0 < i && i + radix < count) {
+      ops::store(fold_runs<false>(in + count - n * radix, out), totals.data() + count / radix - n);
+      i = count;
+    }
     for (; Write && n > 4 && i + 4 * radix <= count; i += 4 * radix)
       fold_runs_singly<Write, 4>(in, out, i, totals);
     for (; i + 2 * radix <= count; i += 2 * radix) fold_runs_singly<Write, 2>(in, out, i, totals);

@@ -52,10 +52,7 @@ class short_lines {
     run = ops::broadcast(ops::neutral());
   }
 
- public:
-  static void scan(const row_block& given, const line_start& start) {
-    const row_block block = given;
-    const line_start from = start;
+  static HWY_INLINE void scan_lines(const row_block block, const line_start from, std::int64_t length) {
     const auto wants_earlier = hn::FirstN(tag<T>(), from.exclusive ? n : 0);
     for_each_group(block, [&](const T* in, std::int64_t line) UPSWEEP_SIMD_LAMBDA {
       T* const out = static_cast<T*>(block.out) + line * block.out_pitch;
@@ -68,7 +65,7 @@ class short_lines {
       vector c = run;
       vector d = run;
       walk(
-          in, block.in_pitch, std::max(block.columns, step),
+          in, block.in_pitch, length,
           [&](vector x) UPSWEEP_SIMD_LAMBDA {
             run = ops::apply(run, ops::encode(x));
             const vector result = ops::ordered ? ops::apply(base, run) : run;
@@ -84,6 +81,14 @@ class short_lines {
             close_run(at + step, base, run);
           });
     });
+  }
+
+ public:
+  static void scan(const row_block& block, const line_start& from) {
+    // Rows of three are common, and the loop over a row would cost more than they do.
+    constexpr std::int64_t tiny = std::max<std::int64_t>(3, step);
+    const std::int64_t length = std::max(block.columns, step);
+    length == tiny ? scan_lines(block, from, tiny) : scan_lines(block, from, length);
   }
 
   static void reduce(const row_block& given, const line_start& from) {
