@@ -32,18 +32,17 @@ using upsweep::maximum, upsweep::minimum, upsweep::multiplies, upsweep::plus;
 
 using kinds = upsweep::detail::type_list<
     kind<int32_t, int32_t, plus, true>, kind<int64_t, int64_t, plus, true>,
-    kind<float, float, plus, true>, kind<double, double, plus, true>,
-    kind<uint8_t, uint8_t, plus>, kind<int16_t, int16_t, plus>,
-    kind<upsweep::float16, upsweep::float16, plus>, kind<upsweep::bfloat16, float, plus>,
-    kind<bool, int64_t, plus>, kind<uint8_t, uint64_t, plus>, kind<int8_t, int32_t, plus>,
-    kind<int32_t, int64_t, plus>, kind<float, double, plus>, kind<int32_t, int32_t, multiplies>,
-    kind<int64_t, int64_t, multiplies>, kind<float, float, multiplies>,
-    kind<double, double, multiplies, true>, kind<uint8_t, uint8_t, maximum>,
-    kind<int16_t, int16_t, minimum>, kind<int32_t, int32_t, maximum, true>,
-    kind<int64_t, int64_t, minimum>, kind<float, float, minimum, true>,
-    kind<double, double, maximum, true>, kind<uint32_t, uint32_t, upsweep::bit_and>,
-    kind<uint8_t, uint8_t, upsweep::bit_or>, kind<uint64_t, uint64_t, upsweep::bit_xor>,
-    kind<int64_t, int64_t, capped_sum, true>>;
+    kind<float, float, plus, true>, kind<double, double, plus, true>, kind<uint8_t, uint8_t, plus>,
+    kind<int16_t, int16_t, plus>, kind<upsweep::float16, upsweep::float16, plus>,
+    kind<upsweep::bfloat16, float, plus>, kind<bool, int64_t, plus>, kind<uint8_t, uint64_t, plus>,
+    kind<int8_t, int32_t, plus>, kind<int32_t, int64_t, plus>, kind<float, double, plus>,
+    kind<int32_t, int32_t, multiplies>, kind<int64_t, int64_t, multiplies>,
+    kind<float, float, multiplies>, kind<double, double, multiplies, true>,
+    kind<uint8_t, uint8_t, maximum>, kind<int16_t, int16_t, minimum>,
+    kind<int32_t, int32_t, maximum, true>, kind<int64_t, int64_t, minimum>,
+    kind<float, float, minimum, true>, kind<double, double, maximum, true>,
+    kind<uint32_t, uint32_t, upsweep::bit_and>, kind<uint8_t, uint8_t, upsweep::bit_or>,
+    kind<uint64_t, uint64_t, upsweep::bit_xor>, kind<int64_t, int64_t, capped_sum, true>>;
 
 using routine = void (*)(const work& row, const void* in, void* out);
 

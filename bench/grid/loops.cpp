@@ -105,7 +105,8 @@ struct loops {
     std::fill_n(out, row.inner, 0);
     for (int64_t i = 1; i < row.length; ++i) {
       for (int64_t j = 0; j < row.inner; ++j) {
-        if (beats(in[i * row.in_pitch + j], best[j])) best[j] = in[i * row.in_pitch + j], out[j] = i;
+        if (beats(in[i * row.in_pitch + j], best[j]))
+          best[j] = in[i * row.in_pitch + j], out[j] = i;
       }
     }
   }
@@ -144,7 +145,8 @@ struct loops {
         return;
       case form::whole: {
         T run = reduce(in, 1, n);
-        for (int64_t k = 1; k < row.outer; ++k) run = apply(run, reduce(in + k * row.in_pitch, 1, n));
+        for (int64_t k = 1; k < row.outer; ++k)
+          run = apply(run, reduce(in + k * row.in_pitch, 1, n));
         *out = Out(run);
         return;
       }

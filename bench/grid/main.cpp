@@ -102,7 +102,8 @@ result measure(const std::string& title, const work& row, arrays& data) {
     };
     const auto check = [&, run] {
       if (run == plain_loop(kind)) return true;
-      std::memset(data.out, 0x55, static_cast<std::size_t>(row.results()) * (searches ? 8 : sizeof(Out)));
+      std::memset(data.out, 0x55,
+                  static_cast<std::size_t>(row.results()) * (searches ? 8 : sizeof(Out)));
       run(row, data.in.data(), data.out);
       return (searches ? agree<std::int64_t> : agree<Out>)(data.out, data.expected.data(),
                                                            row.results(), n);

@@ -51,9 +51,10 @@ inline std::vector<shape> all_shapes(std::deque<marks>& kept) {
                        int64_t length, int64_t inner, int64_t pitch, const marks* cut = nullptr) {
     all.push_back({name, {{}, layout, outer, length, inner, pitch, cut}, for_every_kind});
   };
-  for (const int64_t n : {16, 100, 1000, 1 << 14, 1 << 17, 1 << 18, 1 << 19, 1 << 20, 1 << 22,
-                          1 << 24, 1 << 27}) {
-    add("flat " + to_string(n), n <= 1 << 14 || n == 1 << 20 || n == 1 << 24, form::flat, 1, n, 1, 1);
+  for (const int64_t n :
+       {16, 100, 1000, 1 << 14, 1 << 17, 1 << 18, 1 << 19, 1 << 20, 1 << 22, 1 << 24, 1 << 27}) {
+    add("flat " + to_string(n), n <= 1 << 14 || n == 1 << 20 || n == 1 << 24, form::flat, 1, n, 1,
+        1);
   }
   for (const int64_t n : {1200, 30'000, 1'000'000, 12'000'000}) {
     const bool every = n == 30'000 || n == 1'000'000;
@@ -69,7 +70,8 @@ inline std::vector<shape> all_shapes(std::deque<marks>& kept) {
     }
     const int64_t m = n < 10'000 ? 8 : n < 100'000 ? 16 : n < 10'000'000 ? 64 : 128;
     const int64_t w = n < 10'000 ? 16 : 4 * m;
-    add("middle " + by(n / m / w, m) + "x" + to_string(w), every, form::columns, n / m / w, m, w, w);
+    add("middle " + by(n / m / w, m) + "x" + to_string(w), every, form::columns, n / m / w, m, w,
+        w);
     add("middle " + by(n / 30, 10) + "x3", false, form::columns, n / 30, 10, 3, 3);
     const std::string square = by(side, side);
     add("transposed " + square, every, form::turned, side, side, 1, side);

@@ -10,13 +10,13 @@ namespace bench::grid {
 enum class algorithm : std::uint8_t { scan, reduce, search };
 
 enum class form : std::uint8_t {
-  flat,      // one line
-  reversed,  // one line, from its end
-  strided,   // one line of every `in_pitch`th element
-  rows,      // `outer` lines, which start `in_pitch` apart
-  columns,   // `outer` tables of `length` rows and `inner` columns; rows start `in_pitch` apart
-  turned,    // rows of a transposed matrix, into a row-major one
-  whole,     // one result from `outer` rows, which start `in_pitch` apart
+  flat,          // one line
+  reversed,      // one line, from its end
+  strided,       // one line of every `in_pitch`th element
+  rows,          // `outer` lines, which start `in_pitch` apart
+  columns,       // `outer` tables of `length` rows and `inner` columns; rows start `in_pitch` apart
+  turned,        // rows of a transposed matrix, into a row-major one
+  whole,         // one result from `outer` rows, which start `in_pitch` apart
   whole_turned,  // one result from a transposed matrix
   offsets,
   flags,

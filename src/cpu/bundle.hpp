@@ -67,7 +67,8 @@ class bundle {
         start_(start),
         in_(how.reader()),
         queue_(how.queue()),
-        scratch_(static_cast<std::size_t>(split_line_pitch * groups.row_bytes() / cache_line + 2)) {}
+        scratch_(static_cast<std::size_t>(split_line_pitch * groups.row_bytes() / cache_line + 2)) {
+  }
 
   void rebase(const line_group& group) { group_ = group; }
   void flush() { queue_.flush(); }
@@ -91,7 +92,8 @@ class bundle {
       if (out.direct() && !queue_.streams()) {
         for (std::int64_t k = 0; k < group_.lines; ++k) {
           scan_directly(kernels_, line(k), line(k) + (rows - 1) * width_,
-                        out.place(group_.first.out + k * across_.out_stride + at), rows, shift, before[k]);
+                        out.place(group_.first.out + k * across_.out_stride + at), rows, shift,
+                        before[k]);
         }
         return;
       }
@@ -119,14 +121,16 @@ class bundle {
   void read(std::int64_t begin, std::int64_t rows, bool prefetches) {
     const std::int64_t stride = how_.call.in.stride;
     const std::int64_t origin = group_.first.in + begin * stride;
-    in_.copy_rows({origin, across_.in_stride, stride, group_.lines, rows}, line(0), split_line_pitch);
+    in_.copy_rows({origin, across_.in_stride, stride, group_.lines, rows}, line(0),
+                  split_line_pitch);
     if (prefetches && lies_across(stride, across_.in_stride))
       in_.prefetch_rows({origin + rows * stride, stride, across_.in_stride, rows, group_.lines});
   }
 
   void write(std::int64_t begin, std::int64_t rows, std::int64_t shift) {
     const std::int64_t stride = how_.call.out.stride;
-    write_rows(queue_, {group_.first.out + begin * stride, across_.out_stride, stride, group_.lines, rows},
+    write_rows(queue_,
+               {group_.first.out + begin * stride, across_.out_stride, stride, group_.lines, rows},
                line(0) - shift, split_line_pitch);
   }
 

@@ -77,8 +77,8 @@ class number_line {
       return scan_directly(kernels, in.address(begin), in.address(begin + count - 1),
                            out.address(begin), count, exclusive ? width : 0, before);
     }
-    if (kernels.strided_scan != nullptr && !exceeds_cache_ && !exclusive && in.is_unconverted() &&
-        out.is_unconverted()) {
+    if (kernels.strided_scan != nullptr && (!exceeds_cache_ || in.stride() == -1) && !exclusive &&
+        in.is_unconverted() && out.is_unconverted()) {
       return kernels.strided_scan(in.address(begin), in.stride(), out.address(begin), out.stride(),
                                   count, before);
     }

@@ -83,13 +83,14 @@ class line_reducer {
   // Whether rows of the line lie closer than their own elements.
   [[nodiscard]] bool is_turned() const {
     const layout* const shape = how_.call.in.shape;
-    return shape != nullptr && lies_across(shape->axes[shape->rank - 1].stride,
-                                           shape->axes[shape->rank - 2].stride);
+    return shape != nullptr &&
+           lies_across(shape->axes[shape->rank - 1].stride, shape->axes[shape->rank - 2].stride);
   }
 
   void reduce(std::int64_t begin, std::int64_t count, total_carry& total) const {
     const layout* const shape = how_.call.in.shape;
-    if (shape == nullptr || count <= chunk_size) return reduce_stretch(kernels_, in_, begin, count, total);
+    if (shape == nullptr || count <= chunk_size)
+      return reduce_stretch(kernels_, in_, begin, count, total);
     if (is_turned()) return reduce_in_bands(begin, count, total);
     if constexpr (!Carry::ordered) {
       const dimension row = shape->axes[shape->rank - 1];
@@ -140,7 +141,8 @@ class line_reducer {
 
   void search(std::int64_t count, team most_threads, search_carry& before) {
     const auto better = how_.kernels<search_carry>().combine;
-    const std::int64_t tile = tuning::searched_tile_bytes / in_.result_width() * (is_turned() ? radix : 1);
+    const std::int64_t tile =
+        tuning::searched_tile_bytes / in_.result_width() * (is_turned() ? radix : 1);
     search_carry all;
     share(count, most_threads, better, all,
           [&](std::int64_t begin, std::int64_t left, search_carry& total) {

@@ -21,7 +21,9 @@ class panel {
         how_(how),
         across_(groups.across()),
         width_(how.width()),
-        rereads_(groups.shares_each_group()),
+        is_shared_(groups.shares_each_group()),
+        rereads_(is_shared_ && !groups.splits_once),
+        tile_rows_(groups.tile_rows()),
         in_(how.reader(true)),
         out_(how.writer()),
         queue_(how.queue()) {}
@@ -31,14 +33,14 @@ class panel {
     first_row_ = group.first.in;
     // Narrow rows take a double turn, which halves what the calls cost.
     const std::int64_t fitting = 2 * columns_at_once_ / group.lines;
-    rows_at_once_ = static_cast<std::int64_t>(
-        std::bit_floor(static_cast<std::uint64_t>(std::clamp<std::int64_t>(fitting, 1, radix))));
+    rows_at_once_ = static_cast<std::int64_t>(std::bit_floor(
+        static_cast<std::uint64_t>(std::clamp<std::int64_t>(fitting, 1, chunk_size))));
     lead_rows_ = lead_columns_ / group.lines;
   }
 
   void flush() { queue_.flush(); }
   [[nodiscard]] std::int64_t step() const {
-    return std::clamp<std::int64_t>(rows_at_once_ * tuning::rows_at_once, 1, radix);
+    return std::min(rows_at_once_ * tuning::rows_at_once, tile_rows_);
   }
   void restart(Carry& running) const {
     running.start(combine, group_.lines, how_.call.in.size, true);
@@ -66,9 +68,10 @@ class panel {
       return block;
     };
     if (streams_rows()) {
-      return for_each_stretch_of_rows(begin, count, radix, before, [&](std::int64_t row, std::int64_t rows) {
-        combine.kernels.stream_columns(direct(row, rows), before.from(), before.levels(0));
-      });
+      return for_each_stretch_of_rows(
+          begin, count, radix, before, [&](std::int64_t row, std::int64_t rows) {
+            combine.kernels.stream_columns(direct(row, rows), before.from(), before.levels(0));
+          });
     }
     if (reads_directly_ && out_.is_unconverted() && across_.out_stride == 1 && !queue_.streams()) {
       combine.reading.scan_columns(direct(begin, count), before.from(), before.levels(0));
@@ -76,8 +79,9 @@ class panel {
     }
     for_each_block(begin, count, how_.exceeds_cache && !rereads_, before,
                    [&](row_block block, std::int64_t row, std::int64_t column) {
-                     const row_place place{group_.first.out + row * stride + column * across_.out_stride,
-                                           stride, across_.out_stride, block.rows, block.columns};
+                     const row_place place{
+                         group_.first.out + row * stride + column * across_.out_stride, stride,
+                         across_.out_stride, block.rows, block.columns};
                      make_rows(queue_, place, [&](std::byte* to) {
                        block.out = to, block.out_pitch = block.columns;
                        combine.reading.scan_columns(block, before.from(), before.levels(column));
@@ -104,23 +108,31 @@ class panel {
       take(direct_block(begin, count), begin, 0);
       before.advance(count);
     } else {
-      for_each_stretch_of_rows(begin, count, step(), before, [&](std::int64_t row, std::int64_t rows) {
-        if (how_.exceeds_cache && rows_at_once_ > 1) prefetch_after(row, 0, rows, group_.lines);
-        take(direct_block(row, rows), row, 0);
-      });
+      for_each_stretch_of_rows(begin, count, step(), before,
+                               [&](std::int64_t row, std::int64_t rows) {
+                                 if (how_.exceeds_cache && rows_at_once_ > 1)
+                                   prefetch_after(row, 0, rows, group_.lines);
+                                 take(direct_block(row, rows), row, 0);
+                               });
     }
   }
 
   [[nodiscard]] row_block direct_block(std::int64_t row, std::int64_t rows) const {
-    return {in_.place(first_row_ + row * row_stride_), row_stride_, nullptr, 0, rows, group_.lines,
+    return {in_.place(first_row_ + row * row_stride_),
+            row_stride_,
+            nullptr,
+            0,
+            rows,
+            group_.lines,
             how_.exceeds_cache};
   }
 
   // The other kernels lay a carry out differently, so this holds for a whole panel or not at all.
   [[nodiscard]] bool streams_rows() const {
-    return !rereads_ && group_.lines * width_ >= tuning::narrowest_streamed_row &&
-           combine.reading.stream_columns != nullptr && reads_directly_ && across_.out_stride == 1 &&
-           how_.call.out.stride * width_ % cache_line == 0 && queue_.streams();
+    return !is_shared_ && group_.lines * width_ >= tuning::narrowest_streamed_row &&
+           combine.reading.stream_columns != nullptr && reads_directly_ &&
+           across_.out_stride == 1 && how_.call.out.stride * width_ % cache_line == 0 &&
+           queue_.streams();
   }
 
   // The last takes what would be too little to fill a vector.
@@ -151,7 +163,7 @@ class panel {
     if (row + rows <= how_.call.in.size) in_.prefetch_rows(input_at(row, column, rows, columns));
   }
 
-  // Up to `most` rows, a power of two, so none crosses the end of a run.
+  // Up to `most` rows, a power of two. Up to 32, none crosses the end of a run.
   template <class Visit>
   void for_each_stretch_of_rows(std::int64_t row, std::int64_t count, std::int64_t most,
                                 Carry& before, const Visit& visit) {
@@ -188,7 +200,9 @@ class panel {
   const plan& how_;
   batch_axis across_;
   std::int64_t width_;
+  bool is_shared_;
   bool rereads_;  // so a scan finds its rows in cache
+  std::int64_t tile_rows_;
   number_reader in_;
   number_writer out_;
   output_queue queue_;
@@ -198,7 +212,8 @@ class panel {
   std::int64_t first_row_ = 0;
   std::int64_t row_stride_ = how_.call.in.stride;
   std::int64_t rows_at_once_ = 1;
-  std::int64_t columns_at_once_ = std::min((how_.exceeds_cache ? 1 : 4) * tuning::turn_bytes / width_, chunk_size / 2);
+  std::int64_t columns_at_once_ =
+      std::min((how_.exceeds_cache ? 1 : 4) * tuning::turn_bytes / width_, chunk_size / 2);
   std::int64_t lead_columns_ = tuning::turn_lead / width_;
   std::int64_t lead_rows_ = 0;
 };
@@ -206,7 +221,7 @@ class panel {
 template <group_work Work>
 void fold_panels(const plan& how, const group_plan& groups) {
   const row_fold fold{*how.batch_kernels(true), *how.batch_kernels(), how.width(),
- how.is_real_sum_or_product(), how.start()};
+                      how.is_real_sum_or_product(), how.start()};
   run_groups<Work>(groups, [&] { return panel<row_fold, fold_carry>(how, groups, fold); });
 }
 
@@ -220,8 +235,10 @@ bool run_whole_panels(const plan& how, int axis) {
   const number_writer out = how.writer();
   const std::int64_t bytes = across.extent * call.in.size * how.width();
   // Carries lie on the stack, so wide rows in cache go in parts.
-  const std::int64_t room = tuning::whole_panel_carry_bytes >> std::countr_zero(static_cast<std::uint64_t>(how.width()))
-      >> std::bit_width(static_cast<std::uint64_t>(levels_for(call.in.size, how.is_real_sum_or_product()) - 1));
+  const std::int64_t room = tuning::whole_panel_carry_bytes >>
+                            std::countr_zero(static_cast<std::uint64_t>(how.width())) >>
+                            std::bit_width(static_cast<std::uint64_t>(
+                                levels_for(call.in.size, how.is_real_sum_or_product()) - 1));
   if (call.is_search() || call.in.shape != nullptr || !in.is_unconverted() ||
       !out.is_unconverted() || across.in_stride != 1 || across.out_stride != 1 ||
       (across.extent > room && how.exceeds_cache) ||
@@ -243,9 +260,10 @@ bool run_whole_panels(const plan& how, int axis) {
     alignas(cache_line) std::array<std::byte, tuning::whole_panel_carry_bytes> levels;
     for (std::int64_t done = 0, columns = 0; done < across.extent; done += columns) {
       columns = across.extent - done <= room ? across.extent - done : room / 2;
-      kernel({in.place(first.in + done), call.in.stride, out.place(first.out + done), call.out.stride,
-              call.in.size, columns, how.exceeds_cache, count, next.in_stride, next.out_stride},
-             from, {levels.data(), (columns + widest_vector_bytes - 1) & -widest_vector_bytes, 0});
+      kernel(
+          {in.place(first.in + done), call.in.stride, out.place(first.out + done), call.out.stride,
+           call.in.size, columns, how.exceeds_cache, count, next.in_stride, next.out_stride},
+          from, {levels.data(), (columns + widest_vector_bytes - 1) & -widest_vector_bytes, 0});
     }
   };
   for_each_stretch(layers, layers.rank - 1, how.threads, bytes, take);
@@ -255,8 +273,7 @@ bool run_whole_panels(const plan& how, int axis) {
 void run_panels(const plan& how, const group_plan& groups) {
   if (how.call.is_scan()) return fold_panels<group_work::scan>(how, groups);
   if (!how.call.is_search()) return fold_panels<group_work::reduce>(how, groups);
-  const row_search search{*how.batch_kernels(), how.width(),
-                          how.lanes(),
+  const row_search search{*how.batch_kernels(), how.width(), how.lanes(),
                           how.kernels<search_carry>().combine};
   run_groups<group_work::reduce>(
       groups, [&] { return panel<row_search, row_search_carry>(how, groups, search); });

@@ -27,10 +27,10 @@ class lowered_flags {
 
   ~lowered_flags() {
     if (were_raised_) {
- std::fesetexceptflag(&saved_, range_flags);
-} else if (has_left_range()) {
- std::feclearexcept(range_flags);
-}
+      std::fesetexceptflag(&saved_, range_flags);
+    } else if (has_left_range()) {
+      std::feclearexcept(range_flags);
+    }
   }
 
  private:
@@ -125,7 +125,8 @@ bool run_plainly(job call, std::int64_t count) {
     });
   };
   const std::int64_t trial = std::min({call.in.size, count / radix, tuning::product_trial});
-  if (call.segments == nullptr && trial >= tuning::product_trial / 2 && !attempt(trial_of(call, trial)))
+  if (call.segments == nullptr && trial >= tuning::product_trial / 2 &&
+      !attempt(trial_of(call, trial)))
     return false;
   if (!attempt(call)) return false;
   if (plain.position() > 0) before = {};

@@ -45,10 +45,10 @@ const void* widening_kernels(const kernel_table& table, const job& call) {
   return entry(entry(table.widening->sums, from.index), to.index);
 }
 
-// Whether a long line is better split once than passed from tile to tile.
-bool splits_once(const plan& how) {
-  return !how.exceeds_cache && how.threads.count == 2 &&
-         how.reader(true).is_unconverted() && how.call.out.move == nullptr && !how.is_in_place();
+// Whether scan_split (tiles.hpp) can take the job.
+bool can_split(const plan& how) {
+  return how.threads.count == 2 && how.reader(true).is_unconverted() &&
+         how.call.out.move == nullptr && !how.is_in_place();
 }
 
 // For one line on the calling thread, in cache. Returns false if it needs staging.
@@ -77,13 +77,15 @@ template <class Carry>
 void scan_line(const plan& how, const kernel_set<Carry>& kernels) {
   const auto& [in, out] = std::tie(how.call.in, how.call.out);
   // In cache, extremes are scanned as fast as they are totalled, so a second thread has no gain.
-  const bool is_extremum = how.call.op == operator_index<minimum> || how.call.op == operator_index<maximum>;
+  const bool is_extremum =
+      how.call.op == operator_index<minimum> || how.call.op == operator_index<maximum>;
   if (!how.exceeds_cache && (how.threads.is_alone() || (is_extremum && in.stride == 1)))
     return scan_alone(how);
   if (kernels.fill_backwards != nullptr && is_dense(in, how.accumulator, -1) &&
       is_dense(out, how.accumulator, -1))
     return scan_kept_tiles(how, true);
-  if (splits_once(how)) return scan_split_once(how);
+  // Past the cache, it is slower than a single pass with kernels that take the tiles as they lie.
+  if (can_split(how) && (!how.exceeds_cache || in.stride == -1)) return scan_split_once(how);
   if (kernels.fill != nullptr && in.stride != -1 && out.stride != -1)
     return scan_kept_tiles(how, false);
   how.threads.is_alone() ? scan_alone(how) : scan_reread_tiles(how);
@@ -109,7 +111,8 @@ int panel_axis(const plan& how) {
   for (int axis = call.batch->rank - 1; axis >= 0; --axis) {
     const batch_axis& next = call.batch->axes[axis];
     // A search's lanes have 4 bytes or more.
-    const bool fills_lanes = next.extent * std::max<std::int64_t>(how.width(), 4) >= widest_vector_bytes;
+    const bool fills_lanes =
+        next.extent * std::max<std::int64_t>(how.width(), 4) >= widest_vector_bytes;
     // A vector's product of 64 bits is a long chain, which a few lines cannot hide.
     if (call.op == operator_index<multiplies> && how.accumulator.wraps() && how.width() == 8 &&
         next.extent <= how.lanes())
@@ -135,8 +138,15 @@ group_plan panels_along(const plan& how, int axis) {
   }
   const std::int64_t lines = divided_up(divided_up(across.extent, panels), cache_line) * cache_line;
   const std::int64_t least = std::min(across.extent, widest_vector_bytes / how.width());
-  return {batch, axis, lines, least, how.call.in.size, how.width(), how.threads,
-          across.in_stride == 1 && splits_once(how), how.is_real_sum_or_product()};
+  return {batch,
+          axis,
+          lines,
+          least,
+          how.call.in.size,
+          how.width(),
+          how.threads,
+          across.in_stride == 1 && can_split(how),
+          how.is_real_sum_or_product()};
 }
 
 // Some kernels take only lanes of 4 bytes or more. Returns false if those would change a result.
@@ -159,7 +169,8 @@ group_plan panels_along(const plan& how, int axis) {
 bool suits_a_list(const plan& how) {
   const job& call = how.call;
   if (call.is_scan() || (how.is_real_sum_or_product() && !call.is_search())) return false;
-  const std::int64_t vectors = call.is_search() ? tuning::least_searched_vectors : tuning::least_listed_vectors;
+  const std::int64_t vectors =
+      call.is_search() ? tuning::least_searched_vectors : tuning::least_listed_vectors;
   return call.in.size >= (how.read_type().width < 4 ? 1 : vectors) * how.lanes() &&
          call.in.size * how.read_type().width <= tuning::longest_listed_bytes &&
          is_dense(call.in, how.read_type(), 1);
@@ -171,7 +182,7 @@ bool suits_a_listed_scan(const plan& how) {
   const batch_axis& next = call.batch->axes[call.batch->rank - 1];
   return call.is_scan() && (how.width() < 4 || how.widening != nullptr) &&
          !how.is_real_sum_or_product() && call.in.size >= tuning::least_listed_row &&
- call.in.size <= tuning::longest_listed_scan && next.in_stride == call.in.size &&
+         call.in.size <= tuning::longest_listed_scan && next.in_stride == call.in.size &&
          next.out_stride == call.in.size && is_dense(call.in, how.read_type(), 1) &&
          is_dense(call.out, how.accumulator, 1) && !how.is_in_place();
 }
@@ -204,7 +215,8 @@ void run_batch(const plan& how) {
   if (suits_a_list(how)) return reduce_listed_lines(how);
   if (suits_a_listed_scan(how)) return scan_listed_lines(how);
   const bool has_one_axis = call.in.shape == nullptr;
-  const std::int64_t longest_short = tuning::longest_short_line * (how.is_real_sum_or_product() ? 2 : 1);
+  const std::int64_t longest_short =
+      tuning::longest_short_line * (how.is_real_sum_or_product() ? 2 : 1);
   if (length <= longest_short && has_one_axis && how.batch_kernels() != nullptr) {
     if (!is_narrow) return run_short_lines(how, short_line_axis(how));
     if (run_in_wide_lanes(how)) return;

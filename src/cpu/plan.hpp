@@ -17,7 +17,8 @@ struct plan {
 
   [[nodiscard]] std::int64_t width() const { return accumulator.width; }
   [[nodiscard]] std::int64_t lanes() const {
-    return std::max<std::int64_t>(1, table.lines->vector_bytes >> std::countr_zero(static_cast<unsigned>(accumulator.width)));
+    return std::max<std::int64_t>(
+        1, table.lines->vector_bytes >> std::countr_zero(static_cast<unsigned>(accumulator.width)));
   }
   // Kernels for batches keep the order for these even where it has been waived.
   [[nodiscard]] bool is_real_sum_or_product() const {
@@ -32,9 +33,9 @@ struct plan {
   template <class Carry>
   [[nodiscard]] const kernel_set<Carry>& kernels(bool widens = false) const {
     const kernel_sets& all = std::same_as<Carry, search_carry> ? table.any_grouping->searches
-                             : !Carry::ordered ? table.any_grouping->scans
- : number<typename Carry::state> ? *table.in_order
- : *table.scaled_products;
+                             : !Carry::ordered                 ? table.any_grouping->scans
+                             : number<typename Carry::state>   ? *table.in_order
+                                                               : *table.scaled_products;
     return *static_cast<const kernel_set<Carry>*>(
         widens && widening != nullptr ? widening : entry(entry(all, accumulator.index), call.op));
   }

@@ -97,8 +97,8 @@ void reduce_listed_lines(const plan& how) {
 void reduce_segments(const plan& how) {
   share_offsets(how.threads, how.call.out.size, how.call.segments->read_offsets,
                 [&](const segment_list& some) {
-                  with_any_carry(how.call,
-                                 [&](const auto& start) { reduce_some_segments(how, some, start); });
+                  with_any_carry(
+                      how.call, [&](const auto& start) { reduce_some_segments(how, some, start); });
                 });
 }
 

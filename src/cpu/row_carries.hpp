@@ -21,7 +21,9 @@ class state_rows {
   void resize(std::int64_t rows, std::int64_t columns, std::int64_t width) {
     width_ = width;
     pitch_ = (columns + widest_vector_bytes - 1) & -widest_vector_bytes;
-    lines_.resize(static_cast<std::size_t>(rows * pitch_ * width / cache_line + 1));
+    // The spare lines keep a core's prefetcher out of the next thread's rows.
+    constexpr std::int64_t spare_lines = 16;
+    lines_.resize(static_cast<std::size_t>(rows * pitch_ * width / cache_line + spare_lines));
   }
 
   [[nodiscard]] bool is_sized() const { return !lines_.empty(); }
@@ -135,7 +137,8 @@ class row_search_carry {
 
   void take(const row_block& block, std::int64_t row, std::int64_t column,
             const row_search& search) {
-    search.kernels.search_columns(block, row, taken_ >= tuning::settled_search_rows * search.lanes, rows_.at(0, column), rows_.at(1, column));
+    search.kernels.search_columns(block, row, taken_ >= tuning::settled_search_rows * search.lanes,
+                                  rows_.at(0, column), rows_.at(1, column));
   }
 
   void append(state&& later, std::int64_t /*count*/, const row_search& search) {

@@ -14,11 +14,13 @@ class buffering_worker {
     return 2 * (line.kernels.tile_size * line.width + (line.kernels.parts + 1) * part_padding);
   }
 
-  buffering_worker(const number_line<Carry>& line, std::byte* scratch, bool stream, bool backwards, bool narrows)
+  buffering_worker(const number_line<Carry>& line, std::byte* scratch, bool stream, bool backwards,
+                   bool narrows)
       : line_(line),
         part_size_(line.kernels.tile_size / line.kernels.parts),
         stream_(stream),
-        backwards_(backwards), narrows_(narrows) {
+        backwards_(backwards),
+        narrows_(narrows) {
     held_.first_part = scratch + part_padding;
     const bool refills = line.kernels.refills && line.in.direct() && (narrows || line.out.direct());
     free_.first_part = held_.first_part + (refills ? 0 : scratch_bytes(line) / 2);
@@ -54,7 +56,9 @@ class buffering_worker {
   }
 
  private:
-  [[nodiscard]] bool writes_directly() const { return backwards_ || narrows_ || line_.out.direct(); }
+  [[nodiscard]] bool writes_directly() const {
+    return backwards_ || narrows_ || line_.out.direct();
+  }
 
   // The element of a tile with the lowest address.
   [[nodiscard]] std::int64_t lowest(std::int64_t tile) const {

@@ -73,7 +73,8 @@ void for_each_tile(team threads, std::int64_t tiles, callback<int, std::int64_t>
       const int range = (number + k) % ranges;
       const std::int64_t first = tiles * range / ranges;
       const std::int64_t end = tiles * (range + 1) / ranges;
-      for (std::int64_t tile = 0; !failed && (tile = first + entry(counters, range).claimed++) < end;) {
+      for (std::int64_t tile = 0;
+           !failed && (tile = first + entry(counters, range).claimed++) < end;) {
         try {
           visit(number, tile);
         } catch (...) {
@@ -108,7 +109,8 @@ bool split_once(team threads, std::int64_t count, std::int64_t unit,
   };
   const auto overtake = [&] {
     const std::int32_t head_start = front.load().next;
-    for (std::int32_t totalled = 1; totalled < stretches && 2 * head_start < stretches; ++totalled) {
+    for (std::int32_t totalled = 1; totalled < stretches && 2 * head_start < stretches;
+         ++totalled) {
       take_stretches(split_step::total, totalled - 1, totalled);
       // Each look takes the cache line from the other thread.
       if (2 * totalled < stretches && totalled % 4 != 0) continue;

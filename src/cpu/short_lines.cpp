@@ -28,8 +28,9 @@ class short_line_runner {
     reads_directly_ = in_.direct() && (!is_tiny || across.in_stride == length_);
     writes_directly_ =
         out_.is_unconverted() && !how.streams() &&
-        (call_.is_scan() ? out_.direct() && (!is_tiny || (across.out_stride == length_ && !in_place))
-                         : across.out_stride == 1);
+        (call_.is_scan()
+             ? out_.direct() && (!is_tiny || (across.out_stride == length_ && !in_place))
+             : across.out_stride == 1);
     // In place, the kernel's last lines must not overlap those before.
     line_multiple_ = in_place ? lanes_ : 1;
   }
@@ -51,7 +52,8 @@ class short_line_runner {
                                        std::int64_t lines) const {
     chunk_buffer spare;
     output_queue queue = how_.queue();
-    const std::int64_t turn = how_.exceeds_cache ? 2 * tuning::turn_bytes / how_.width() : chunk_size;
+    const std::int64_t turn =
+        how_.exceeds_cache ? 2 * tuning::turn_bytes / how_.width() : chunk_size;
     const std::int64_t most = std::max(turn / length_ & -lanes_, lanes_);
     const std::int64_t lead = tuning::turn_lead / how_.width() / length_ + 1;
     for (std::int64_t count = 0; done < lines; done += count) {
@@ -59,7 +61,8 @@ class short_line_runner {
       const bool has_room = count >= lanes_ && done + count + overrun_lines_ <= lines;
       row_place place{first.in + done * across_.in_stride, across_.in_stride, call_.in.stride,
                       count, length_};
-      row_block block{spare.bytes.data(), length_, nullptr, length_, std::max(count, lanes_), length_};
+      row_block block{spare.bytes.data(),      length_, nullptr, length_,
+                      std::max(count, lanes_), length_};
       if (reads_directly_ && has_room) {
         block.in = in_.place(place.origin), block.in_pitch = place.row_stride;
       } else {

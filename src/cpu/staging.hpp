@@ -37,8 +37,7 @@ template <class Carry, class Visit>
 void for_each_chunk(std::int64_t begin, std::int64_t count, std::int64_t most, const Carry& before,
                     const Visit& visit) {
   for (const std::int64_t end = begin + count; begin < end;) {
-    const std::int64_t length =
- chunk_length(end - begin, most, before);
+    const std::int64_t length = chunk_length(end - begin, most, before);
     visit(begin, length);
     begin += length;
   }
@@ -59,13 +58,15 @@ struct row_place {
   void for_each_chunk(const Visit& visit) const {
     if (rows * columns <= chunk_size) return visit(*this, 0, 0);
     const bool is_turned = magnitude(row_stride) < magnitude(column_stride);
-    const std::int64_t across = std::min(columns, chunk_size / (is_turned ? std::min(rows, radix) : 1));
+    const std::int64_t across =
+        std::min(columns, chunk_size / (is_turned ? std::min(rows, radix) : 1));
     const std::int64_t down = chunk_size / across;
     for (std::int64_t row = 0; row < rows; row += down) {
       for (std::int64_t column = 0; column < columns; column += across) {
-        visit(row_place{origin + row * row_stride + column * column_stride, row_stride,
-                        column_stride, std::min(down, rows - row), std::min(across, columns - column)},
-              row, column);
+        visit(
+            row_place{origin + row * row_stride + column * column_stride, row_stride, column_stride,
+                      std::min(down, rows - row), std::min(across, columns - column)},
+            row, column);
       }
     }
   }
@@ -157,7 +158,8 @@ class number_reader : public number_access {
   }
 
   void copy(std::int64_t begin, std::int64_t count, std::byte* to) const {
-    if (given_->shape == nullptr) return copy_rows({offset(begin), 0, stride_, 1, count}, to, count);
+    if (given_->shape == nullptr)
+      return copy_rows({offset(begin), 0, stride_, 1, count}, to, count);
     for_each_block(*given_->shape, begin, count, [&](row_place block) {
       block.origin += origin_;
       copy_rows(block, to, block.columns);
@@ -187,7 +189,8 @@ class number_reader : public number_access {
   }
 
   void prefetch_rows(const row_place& rows) const {
-    if (rows.packed()) return prefetch_row(rows.origin, rows.column_stride, rows.rows * rows.columns);
+    if (rows.packed())
+      return prefetch_row(rows.origin, rows.column_stride, rows.rows * rows.columns);
     for (std::int64_t row = 0; row < rows.rows; ++row)
       prefetch_row(rows.origin + row * rows.row_stride, rows.column_stride, rows.columns);
   }

@@ -87,7 +87,11 @@ static void test_bad_arrays(void) {
 static void test_bad_segments(void) {
   int16_t offsets[] = {0, 4, 2, 6};
   const upsweep_array falling = LINE(offsets, UPSWEEP_INT16, 4);
-  const upsweep_array whole = {offsets, UPSWEEP_INT16, 1, (int64_t[]){2}, (int64_t[]){3}, 0, 0};
+  const upsweep_array whole = {.data = offsets,
+                               .type = UPSWEEP_INT16,
+                               .rank = 1,
+                               .shape = (int64_t[]){2},
+                               .strides = (int64_t[]){3}};
   REFUSED("marks has type 0", c.lines = UPSWEEP_BY_FLAGS);
   REFUSED("must not decrease", c.lines = UPSWEEP_BY_OFFSETS, c.marks = falling);
   REFUSED("from 0 to 4", c.lines = UPSWEEP_BY_OFFSETS, c.marks = LINE(offsets, UPSWEEP_INT16, 2));
@@ -96,6 +100,42 @@ static void test_bad_segments(void) {
   REFUSED("how many", c.algorithm = UPSWEEP_REDUCE, c.lines = UPSWEEP_BY_KEYS, c.marks = c.in);
   REFUSED("signed indices", c.algorithm = UPSWEEP_ARGMAX, c.lines = UPSWEEP_BY_OFFSETS,
           c.marks = whole, c.out = LINE(output, UPSWEEP_UINT32, 1));
+}
+
+static void test_several_axes(void) {
+  float values[12] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
+  const float hundred = 100;
+  float sums[3];
+  upsweep_call call = UPSWEEP_CALL_INIT;
+  call.algorithm = UPSWEEP_REDUCE;
+  call.lines = UPSWEEP_ALONG_AXES;
+  call.axis = 1 << 0 | 1 << 2;
+  call.init = &hundred;
+  call.init_type = UPSWEEP_FLOAT32;
+  call.in = (upsweep_array){
+      .data = values, .type = UPSWEEP_FLOAT32, .rank = 3, .shape = (int64_t[]){2, 3, 2}};
+  call.out = LINE(sums, UPSWEEP_FLOAT32, 3);
+  for (int backend = UPSWEEP_CPU; backend <= UPSWEEP_METAL; ++backend) {
+    call.backend = (upsweep_backend)backend;
+    if (!is_available(call.backend)) continue;
+    memset(sums, 0, sizeof sums);
+    CHECK(upsweep_run(&call) == UPSWEEP_OK && sums[0] == 114 && sums[1] == 122 && sums[2] == 130);
+  }
+  REFUSED("only for UPSWEEP_REDUCE", c.lines = UPSWEEP_ALONG_AXES);
+  REFUSED("has rank 1", c.algorithm = UPSWEEP_REDUCE, c.lines = UPSWEEP_ALONG_AXES, c.axis = 2);
+  REFUSED("has rank 1", c.algorithm = UPSWEEP_REDUCE, c.lines = UPSWEEP_ALONG_AXES, c.axis = -1);
+  REFUSED("must have shape {6}", c.algorithm = UPSWEEP_REDUCE, c.lines = UPSWEEP_ALONG_AXES,
+          c.out.shape = (int64_t[]){5});
+}
+
+static void test_swapped_bytes(void) {
+  upsweep_call call = valid_call();
+  call.in.byte_swapped = 1;
+  CHECK(upsweep_run(&call) == UPSWEEP_OK && output[5] == 21 << 24);
+  REFUSED("only in", c.out.byte_swapped = 1);
+  REFUSED("only in", c.lines = UPSWEEP_BY_KEYS, c.marks = c.in, c.marks.byte_swapped = 1);
+  REFUSED("only cpu", c.in.byte_swapped = 1, c.backend = UPSWEEP_SERIAL);
+  REFUSED("not for offsets", c.in.byte_swapped = 1, c.algorithm = UPSWEEP_OFFSETS);
 }
 
 static void test_a_scanner_outlives_refusals(void) {
@@ -142,6 +182,8 @@ int main(void) {
   test_bad_types();
   test_bad_arrays();
   test_bad_segments();
+  test_several_axes();
+  test_swapped_bytes();
   test_a_scanner_outlives_refusals();
   test_descriptions();
   return 0;

@@ -60,7 +60,9 @@ axis_lines<In, Out> lines_along(const char* call, In in, const layout& in_array,
   const dimension nothing{0, 1};
   detail::rebase(all.in, first.in, count > 0 ? line : nothing);
   detail::rebase(all.out, first.out,
-                 count == 0 ? nothing : whole_lines ? out_array.axes[axis] : dimension{1, 1});
+                 count == 0    ? nothing
+                 : whole_lines ? out_array.axes[axis]
+                               : dimension{1, 1});
   if (lines.reverse) {
     detail::reverse_line(all.in);
     detail::reverse_line(all.out);

@@ -69,8 +69,8 @@ struct job {
   bool ordered = false;
   bool has_init = false;
   bool multiplies_plainly = false;  // an attempt of `cpu` at a floating-point product
-  int op = 0;                  // in listed_operators, or negative for `texts->op`
-  element_type accumulator{};  // of a search, the type that is compared
+  int op = 0;                       // in listed_operators, or negative for `texts->op`
+  element_type accumulator{};       // of a search, the type that is compared
   operand in{};
   // A scan's may be one longer, for the total. A search stores indices in integers, and its whole
   // state in any other type. On a host, a reduction with none only moves its carry.

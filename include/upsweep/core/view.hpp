@@ -56,7 +56,8 @@ inline void settle_axes(const void* data, std::int64_t element_bytes, bool has_s
     std::int64_t reach = 0;
     if (empty || length == 1) {
       stride = 1;
-    } else if (__builtin_mul_overflow(stride, length - 1, &reach) || reach > left || reach < -left) {
+    } else if (__builtin_mul_overflow(stride, length - 1, &reach) || reach > left ||
+               reach < -left) {
       refuse("view", "length ", length, " with stride ", stride, " on axis ", k,
              " overflows 63 bits");
     } else {

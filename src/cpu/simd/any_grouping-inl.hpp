@@ -38,9 +38,8 @@ class any_grouping {
     if constexpr (extremum_operator<Op>) {
       // Most stretches hold no new extreme.
       for (; done + 4 * n <= count; done += 4 * n) {
-        const auto at = [&](std::int64_t k) UPSWEEP_SIMD_LAMBDA {
-          return ops::load(in + done + k * n);
-        };
+        const auto at = [&](std::int64_t k)
+                            UPSWEEP_SIMD_LAMBDA { return ops::load(in + done + k * n); };
         const vector best =
             ops::apply(base, ops::apply(ops::apply(at(0), at(1)), ops::apply(at(2), at(3))));
         const tag<bits_of<T>> bits;
@@ -58,7 +57,8 @@ class any_grouping {
 #pragma GCC unroll 4
     for (; done < count; done += n) {
       const std::int64_t i = Backwards ? count - n - done : done;
-      const vector scanned = vector_scan<T, Op>::next(in_scan_order<Backwards>(ops::load(in + i)), base, totals);
+      const vector scanned =
+          vector_scan<T, Op>::next(in_scan_order<Backwards>(ops::load(in + i)), base, totals);
       ops::store(in_scan_order<Backwards>(scanned), out + i);
     }
     return out[Backwards ? 0 : count - 1];

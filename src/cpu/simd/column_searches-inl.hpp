@@ -23,7 +23,8 @@ HWY_INLINE void down_column(const row_block& block, std::int64_t column, const T
     const T* at = in + row * block.in_pitch;
     prefetch_from(at, ahead);
     prefetch_from(at + block.in_pitch, ahead);
-    take(at), take(at + block.in_pitch), take(at + 2 * block.in_pitch), take(at + 3 * block.in_pitch);
+    take(at), take(at + block.in_pitch), take(at + 2 * block.in_pitch),
+        take(at + 3 * block.in_pitch);
   }
 #pragma GCC unroll 1
   for (; row < block.rows; ++row) take(in + row * block.in_pitch);

@@ -90,7 +90,8 @@ class columns {
     vector c = a;
     vector d = a;
     if (!state.is_fresh)
-      a = ops::load(runs), b = ops::load(runs + n), c = ops::load(runs + 2 * n), d = ops::load(runs + 3 * n);
+      a = ops::load(runs), b = ops::load(runs + n), c = ops::load(runs + 2 * n),
+      d = ops::load(runs + 3 * n);
     const auto step = [&](vector& run, std::int64_t k) UPSWEEP_SIMD_LAMBDA {
       const vector earlier = run;
       run = ops::apply(run, ops::load(in + k * n));
@@ -112,7 +113,8 @@ class columns {
 #pragma GCC unroll 1
     for (std::int64_t left = rows.rows; left > 0; --left, in += rows.in_pitch)
       write(step(a, 0), step(b, 1), step(c, 2), step(d, 3));
-    ops::store(a, runs), ops::store(b, runs + n), ops::store(c, runs + 2 * n), ops::store(d, runs + 3 * n);
+    ops::store(a, runs), ops::store(b, runs + n), ops::store(c, runs + 2 * n),
+        ops::store(d, runs + 3 * n);
   }
 
   // Asks for each row some way ahead, and past its end for the rows that come `later`.
@@ -123,8 +125,7 @@ class columns {
                                : count > lead        ? lead - count + rows.rows * rows.in_pitch
                                                      : later * rows.in_pitch;
 #pragma GCC unroll 1
-    for (std::int64_t row = 0; row < rows.rows; ++row)
-    {
+    for (std::int64_t row = 0; row < rows.rows; ++row) {
       const std::int64_t bytes = (row * rows.in_pitch + column + ahead) * width_of<In>;
       prefetch_from(rows.in, bytes);
       if constexpr (4 * n * width_of<In> > cache_line) prefetch_from(rows.in, bytes + cache_line);
@@ -148,7 +149,8 @@ class columns {
     if (Scan && copies_out) rows.out = written.data(), rows.out_pitch = count;
     take_vector<Scan>(rows, 0, slot, state);
     if (Scan && copies_out)
-      copy_small_rows(written.data(), count, given.out, given.out_pitch, rows.rows, count, sizeof(T));
+      copy_small_rows(written.data(), count, given.out, given.out_pitch, rows.rows, count,
+                      sizeof(T));
   }
 
   // `packed_after` elements follow the block with no gap, in the input and in a scan's output.
@@ -159,9 +161,9 @@ class columns {
     const std::int64_t count = block.columns;
     const std::int64_t whole = count & -n;
     const bool in_place = Scan && static_cast<const void*>(in) == out;
-    const std::int64_t most_rows =
-        count * width_of<T> <= tuning::widest_row_in_strips ? radix
-        : block.prefetches ? tuning::rows_at_once : tuning::cached_rows_at_once;
+    const std::int64_t most_rows = count * width_of<T> <= tuning::widest_row_in_strips ? radix
+                                   : block.prefetches ? tuning::rows_at_once
+                                                      : tuning::cached_rows_at_once;
     for (std::int64_t row = 0; row < block.rows;) {
       const std::int64_t position = levels.position + row;
       const band rows{in + row * block.in_pitch, block.in_pitch,
@@ -181,7 +183,10 @@ class columns {
         const bool is_near_the_end = (block.rows - row) * count + packed_after < n - count;
         const bool holds = in_place && !is_narrow;
         take_last_vector<Scan>(
-            {rows.in + last, rows.in_pitch, holds ? held.data() : Scan ? rows.out + last : nullptr,
+            {rows.in + last, rows.in_pitch,
+             holds  ? held.data()
+             : Scan ? rows.out + last
+                    : nullptr,
              holds ? n : rows.out_pitch, rows.rows},
             count, whole, state, is_narrow && (is_near_the_end || block.in_pitch != count),
             is_narrow && (is_near_the_end || block.out_pitch != count || in_place));
@@ -248,7 +253,8 @@ class columns {
     const std::int64_t size = block.rows * block.columns;
     const bool is_packed = block.in_step == size && (!Scan || block.out_step == size);
     for (std::int64_t layer = 0; layer < block.layers; ++layer) {
-      T* const out = block.out != nullptr ? static_cast<T*>(block.out) + layer * block.out_step : nullptr;
+      T* const out =
+          block.out != nullptr ? static_cast<T*>(block.out) + layer * block.out_step : nullptr;
       take_rows<Scan>(block, static_cast<const In*>(block.in) + layer * block.in_step, out,
                       is_packed ? (block.layers - 1 - layer) * size : 0, from, levels);
       if (!Scan && out != nullptr)

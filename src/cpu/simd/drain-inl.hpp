@@ -30,7 +30,8 @@ HWY_INLINE void write_carried(Out* to, const T* carries, std::size_t carry_count
   }
 }
 
-template <class Lanes, class Carry, std::int64_t Parts, std::int64_t PartSize, bool MayNarrow = false>
+template <class Lanes, class Carry, std::int64_t Parts, std::int64_t PartSize,
+          bool MayNarrow = false>
 class tile_drain {
   using T = typename Lanes::value;
   static constexpr std::int64_t step_size = drain_step_bytes / width_of<T>;

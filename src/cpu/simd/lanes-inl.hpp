@@ -41,7 +41,7 @@ inline constexpr auto width_of = static_cast<std::int64_t>(sizeof(T));
 
 HWY_INLINE void prefetch_from(const void* now, std::int64_t bytes_ahead) {
   prefetch_address(reinterpret_cast<std::uintptr_t>(now) +
-                               static_cast<std::uintptr_t>(bytes_ahead));
+                   static_cast<std::uintptr_t>(bytes_ahead));
 }
 
 // Highway's stand-ins for the instructions that convert float16 do not round as we do.

@@ -15,7 +15,8 @@ class line_scans {
 
   template <std::int64_t Step>
   static HWY_INLINE void scan_singly(const In* in, T* out, std::int64_t count, T run) {
-    const auto take = [&](std::int64_t i, std::int64_t end, const auto& finish) UPSWEEP_SIMD_LAMBDA {
+    const auto take = [&](std::int64_t i, std::int64_t end,
+                          const auto& finish) UPSWEEP_SIMD_LAMBDA {
 #pragma GCC unroll 1
       for (; i < end; i += Step) {
 #pragma GCC unroll 4

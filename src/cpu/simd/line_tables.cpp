@@ -56,11 +56,10 @@ struct batch {
 extern constinit const line_kernel_table line_table = [] {
   line_kernel_table all{};
   all.vector_bytes = lane_count<std::uint8_t>;
-  listed_elements::for_each(
-      [&]<class T>() {
- all.copiers[number_index<T>] = moves<bits_of<T>>::copy;
- all.swapped_readers[number_index<T>] = moves<bits_of<T>>::read_swapped;
- });
+  listed_elements::for_each([&]<class T>() {
+    all.copiers[number_index<T>] = moves<bits_of<T>>::copy;
+    all.swapped_readers[number_index<T>] = moves<bits_of<T>>::read_swapped;
+  });
   listed_numbers::for_each([&]<class T>() {
     listed_operators::for_each([&]<class Op>() {
       all.batches[number_index<T>][operator_index<Op>] = shared_kernels<batch, T, Op>();

@@ -38,7 +38,8 @@ class line_totals {
   }
 
   static HWY_INLINE T fold_singly(T total, const In* in, std::int64_t count) {
-    const auto take = [&]() UPSWEEP_SIMD_LAMBDA { total = ops::combine(total, ops::element(in++)); };
+    const auto take = [&]()
+                          UPSWEEP_SIMD_LAMBDA { total = ops::combine(total, ops::element(in++)); };
 #pragma GCC unroll 1
     for (; count >= 4; count -= 4) {
       take(), take(), take(), take();
@@ -90,14 +91,16 @@ class line_totals {
     };
     const std::int64_t end = (count - 1) & -n;
     std::int64_t i = 0;
-    while (i + 4 * n <= end && hn::AllFalse(d, hn::Or(hn::Or(ties_at(i), ties_at(i + n)),
-                                                      hn::Or(ties_at(i + 2 * n), ties_at(i + 3 * n)))))
+    while (i + 4 * n <= end &&
+           hn::AllFalse(d, hn::Or(hn::Or(ties_at(i), ties_at(i + n)),
+                                  hn::Or(ties_at(i + 2 * n), ties_at(i + 3 * n)))))
       i += 4 * n;
     for (; i < end; i += n) {
       const auto ties = ties_at(i);
       if (!hn::AllFalse(d, ties)) return i + hn::FindFirstTrue(d, ties);
     }
-    const std::int64_t lane = hn::FindFirstTrue(d, hn::AndNot(early_lanes(count), ties_at(count - n)));
+    const std::int64_t lane =
+        hn::FindFirstTrue(d, hn::AndNot(early_lanes(count), ties_at(count - n)));
     return lane < 0 ? count : count - n + lane;
   }
 
@@ -127,7 +130,8 @@ class line_totals {
             const bool decider = !ops::neutral();
             return find(in, length, ops::broadcast(decider)) < length ? decider : start;
           }
-          return ops::combine(start, ops::first_of(ops::spread_total(fold(in, length, prefetches))));
+          return ops::combine(start,
+                              ops::first_of(ops::spread_total(fold(in, length, prefetches))));
         });
   }
 

@@ -43,7 +43,8 @@ class moves {
   static HWY_NOINLINE void interleave(const T* HWY_RESTRICT from, std::int64_t pitch,
                                       T* HWY_RESTRICT to, std::int64_t count) {
     for (std::int64_t i = 0; i < count; ++i) {
-      for (std::int64_t line = 0; line < Lines; ++line) to[i * Lines + line] = from[line * pitch + i];
+      for (std::int64_t line = 0; line < Lines; ++line)
+        to[i * Lines + line] = from[line * pitch + i];
     }
   }
 

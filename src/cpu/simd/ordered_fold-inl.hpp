@@ -55,7 +55,7 @@ class ordered_fold {
   // For runs too few to fill the lanes. Taking some together overlaps their chains.
   template <bool Write, std::size_t Runs>
   static HWY_INLINE void fold_runs_singly(const In* in, T* out, std::int64_t first,
-                                         std::array<T, radix>& totals) {
+                                          std::array<T, radix>& totals) {
     std::array<T, Runs> runs;
     runs.fill(ops::neutral());
 #pragma GCC unroll 32

@@ -166,7 +166,8 @@ class ordered_product {
     if (out == nullptr) return true;
 
     const auto bounded = [&](exponent_vector exponent) UPSWEEP_SIMD_LAMBDA {
-      return hn::Min(hn::Max(exponent, hn::Set(di, 1 - format::bias)), hn::Set(di, format::bias - 1));
+      return hn::Min(hn::Max(exponent, hn::Set(di, 1 - format::bias)),
+                     hn::Set(di, format::bias - 1));
     };
     const vector base = hn::Load(d, bases.significands.data());
     const exponent_vector carried = hn::Load(di, bases.exponents.data());

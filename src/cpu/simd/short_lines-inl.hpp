@@ -52,7 +52,8 @@ class short_lines {
     run = ops::broadcast(ops::neutral());
   }
 
-  static HWY_INLINE void scan_lines(const row_block block, const line_start from, std::int64_t length) {
+  static HWY_INLINE void scan_lines(const row_block block, const line_start from,
+                                    std::int64_t length) {
     const auto wants_earlier = hn::FirstN(tag<T>(), from.exclusive ? n : 0);
     for_each_group(block, [&](const T* in, std::int64_t line) UPSWEEP_SIMD_LAMBDA {
       T* const out = static_cast<T*>(block.out) + line * block.out_pitch;

@@ -79,7 +79,8 @@ class streamed_row_sums {
     const void* const out = block.out;
     const std::int64_t out_pitch = block.out_pitch;
     if (columns<T, plus>::starts_a_run(levels.position))
-      std::fill_n(sums.runs_, block.columns, levels.position == 0 ? from_word<T>(from.start) : ops::neutral());
+      std::fill_n(sums.runs_, block.columns,
+                  levels.position == 0 ? from_word<T>(from.start) : ops::neutral());
     const std::int64_t begin = bytes_to_line(out) / width_of<T>;
     const std::int64_t end = begin + ((block.columns - begin) & -line);
     // The ends take ordinary stores, which must fetch their cache lines.

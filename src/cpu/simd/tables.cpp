@@ -27,14 +27,13 @@ namespace {
 
 constexpr any_grouping_table free_groupings{
     listed_numbers::table([]<class T>() {
-      return listed_operators::table(
-          []<class Op>() -> const void* {
-            if constexpr (real<T> && std::same_as<Op, multiplies>) {
-              return nullptr;
-            } else {
-              return shared_kernels<any_grouping, T, Op>();
-            }
-          });
+      return listed_operators::table([]<class Op>() -> const void* {
+        if constexpr (real<T> && std::same_as<Op, multiplies>) {
+          return nullptr;
+        } else {
+          return shared_kernels<any_grouping, T, Op>();
+        }
+      });
     }),
     listed_numbers::table([]<class T>() {
       kernel_sets::value_type searches{};
@@ -42,8 +41,7 @@ constexpr any_grouping_table free_groupings{
       searches[operator_index<maximum>] = &search<T, maximum>::kernels;
       return searches;
     }),
-    listed_numbers::table(
-        []<class T>() { return &find_tie<tied_as<T>>; })};
+    listed_numbers::table([]<class T>() { return &find_tie<tied_as<T>>; })};
 
 constexpr kernel_table table{&free_groupings, &in_order, &scaled_products, &widening, &line_table};
 

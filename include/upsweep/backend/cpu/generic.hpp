@@ -36,11 +36,13 @@ struct generic_line {
   void reduce(std::int64_t i, std::int64_t count, carry_type& before) const {
     if constexpr (is_a<In, flattened>) {
       // Row by row, which spares a division for each element.
-      for_each_row(in.array, i, count, [&](std::int64_t place, std::int64_t stride, std::int64_t length) {
-        const strided<const typename In::value_type> all{in.data, 0, 1};
-        reduce_runs(window<decltype(all)>{all, place - i * stride, length, stride}, i, length, before);
-        i += length;
-      });
+      for_each_row(in.array, i, count,
+                   [&](std::int64_t place, std::int64_t stride, std::int64_t length) {
+                     const strided<const typename In::value_type> all{in.data, 0, 1};
+                     reduce_runs(window<decltype(all)>{all, place - i * stride, length, stride}, i,
+                                 length, before);
+                     i += length;
+                   });
     } else {
       const local_copy<In> from = in;
       reduce_runs(from, i, count, before);
@@ -112,7 +114,8 @@ struct generic_line {
         if (const auto& level = before.level(k)) outer[outer_count++] = &*level;
       }
       const auto write = [&](state value) {
-        for (std::size_t k = 0; Arithmetic::ordered && k < outer_count; ++k) value = combine(*outer[k], value);
+        for (std::size_t k = 0; Arithmetic::ordered && k < outer_count; ++k)
+          value = combine(*outer[k], value);
         put(combine.lower(std::move(value)));
       };
 

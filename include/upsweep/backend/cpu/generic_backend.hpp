@@ -48,8 +48,8 @@ struct generic_backend {
   }
 
   template <class In, class Out, marked_by Kind, class Marks, class Arithmetic>
-  static void scan_segments(team where, const In& in, const Out& out, const segments<Kind, Marks>& cut,
-                            scan_kind kind, const Arithmetic& op,
+  static void scan_segments(team where, const In& in, const Out& out,
+                            const segments<Kind, Marks>& cut, scan_kind kind, const Arithmetic& op,
                             const carry_for<Arithmetic>& start) {
     const auto scan_long = [&](std::int64_t begin, std::int64_t end, team threads) {
       auto before = start;
@@ -66,8 +66,8 @@ struct generic_backend {
         if (end - begin > radix) {
           scan_long(begin, end, some.threads);
         } else if (end > begin) {
-          detail::scan_one_run(detail::stretch_of(from, begin, end), detail::stretch_of(to, begin, end),
-                               own_kind, op, start);
+          detail::scan_one_run(detail::stretch_of(from, begin, end),
+                               detail::stretch_of(to, begin, end), own_kind, op, start);
         }
       }
     };

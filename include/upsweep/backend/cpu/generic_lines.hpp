@@ -90,17 +90,18 @@ void generic_lines(team wanted, const In& in, const Out& out, const line_batch& 
   plan.splits_once = detail::splits_once(plan.threads, in, out);
   plan.is_ordered = Arithmetic::ordered;
   if (together) {
-    const std::int64_t shares =
-        std::clamp<std::int64_t>(across.extent * state_bytes / tuning::narrowest_panel_row, 1,
-                                 plan.threads.count);
+    const std::int64_t shares = std::clamp<std::int64_t>(
+        across.extent * state_bytes / tuning::narrowest_panel_row, 1, plan.threads.count);
     plan.width = divided_up(
         across.extent,
-        divided_up(divided_up(across.extent * state_bytes, tuning::generic_row_bytes), shares) * shares);
+        divided_up(divided_up(across.extent * state_bytes, tuning::generic_row_bytes), shares) *
+            shares);
     return detail::run_groups<Work>(
         plan, [&] { return generic_panel(in, out, across, kind, arithmetic, start); });
   }
   if (in.size > radix)
-    return detail::run_groups<Work>(plan, [&] { return generic_single(in, out, kind, arithmetic, start); });
+    return detail::run_groups<Work>(
+        plan, [&] { return generic_single(in, out, kind, arithmetic, start); });
   plan.width = tuning::short_lines_per_group;
   share_groups(plan, [&](int /*number*/, std::int64_t first, std::int64_t last) {
     for (std::int64_t index = first; index < last; ++index)

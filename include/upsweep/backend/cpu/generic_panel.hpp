@@ -152,12 +152,14 @@ class generic_panel {
     const bool is_dense =
         across_.in_stride == 1 && (Writes == writing::nothing || across_.out_stride == 1);
     for (const std::int64_t last = row + count; row < last;) {
-      const std::int64_t rows =
-          Arithmetic::ordered ? std::min(last - row, radix - before.position() % radix) : last - row;
+      const std::int64_t rows = Arithmetic::ordered
+                                    ? std::min(last - row, radix - before.position() % radix)
+                                    : last - row;
       const std::int64_t opening = before.level(0).empty() ? 1 : 0;
       if (opening != 0) open_run<Writes>(row, before);
-      is_dense ? take_rows<Writes, true>(row + opening, row + rows, before.level(0).data(), before)
-               : take_rows<Writes, false>(row + opening, row + rows, before.level(0).data(), before);
+      is_dense
+          ? take_rows<Writes, true>(row + opening, row + rows, before.level(0).data(), before)
+          : take_rows<Writes, false>(row + opening, row + rows, before.level(0).data(), before);
       before.advance(0, rows, combine);
       row += rows;
     }
@@ -172,7 +174,8 @@ class generic_panel {
     const batch_axis across = across_;
     const std::int64_t lines = group_.lines;
     const auto first_of = [&](std::int64_t k) {
-      return cell{before.opened(combine.lift(in.at_offset(from + k * across.in_stride), row), combine)};
+      return cell{
+          before.opened(combine.lift(in.at_offset(from + k * across.in_stride), row), combine)};
     };
     std::vector<cell>& runs = before.level(0);
     runs.assign(static_cast<std::size_t>(lines), first_of(0));
@@ -206,8 +209,9 @@ class generic_panel {
       for (std::int64_t k = 0; k < group.lines; ++k) {
         state next = combine(runs[k].value, combine.lift(in.at_offset(from + k * in_step), row));
         if constexpr (Writes != writing::nothing) {
-          out.at_offset(to + k * out_step) = detail::convert<output>(combine.lower(before.finished(
-              1, static_cast<std::size_t>(k), Writes == writing::latest ? next : runs[k].value, combine)));
+          out.at_offset(to + k * out_step) = detail::convert<output>(combine.lower(
+              before.finished(1, static_cast<std::size_t>(k),
+                              Writes == writing::latest ? next : runs[k].value, combine)));
         }
         runs[k].value = std::move(next);
       }

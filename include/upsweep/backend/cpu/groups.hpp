@@ -54,7 +54,7 @@ struct group_plan {
   [[nodiscard]] std::int64_t tile_rows() const {
     if (row_bytes() <= tuning::widest_in_long_tile) return radix * radix * radix;
     return row_bytes() <= tuning::narrowest_panel_row && length >= 4 * radix * radix ? radix * radix
-                                                                                    : radix;
+                                                                                     : radix;
   }
 
   // Folding a row of totals is dear, so there are few.
