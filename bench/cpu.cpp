@@ -40,7 +40,7 @@ void sums(scorecard& card) {
       for (const scan_peer<T>& peer : scan_peers<T>(exclusive)) scans.add_peer(peer);
       const std::vector<double> seconds = run(title, scans.field, large);
       constexpr bool whole = std::is_integral_v<T>;
-      card.at_least(title + ": speed / copy's", seconds[1] / seconds[0], whole ? 0.9 : 0.8);
+      card.at_least(title + ": speed / copy's", seconds[1] / seconds[0], whole ? 0.95 : 0.88);
       const double lead = best_from(seconds, 2) / seconds[0];
       if (sizeof(T) == 4) {
         card.at_least(title + ": speed / best peer's", lead, whole ? 2 : 1.7);
