@@ -142,11 +142,10 @@ bool run_plainly(job call, std::int64_t count) {
 bool run_as_plain_products(const job& call) {
   const std::int64_t count = call.in.size * (call.batch != nullptr ? call.batch->count() : 1);
   if (count < tuning::least_plain_product) return false;
+  // A user's code could lower the flags.
+  if (call.in.move != nullptr || call.out.move != nullptr) return false;
   // After a failure the output is written again, so the input must still be there.
-  if (call.out.size > 0 && (call.out.move != nullptr || call.in.move != nullptr
-                                ? call.is_scan() || call.out.move != nullptr
-                                : call.in.address() == call.out.address()))
-    return false;
+  if (call.out.size > 0 && call.in.address() == call.out.address()) return false;
   return call.accumulator.width == sizeof(float) ? run_plainly<float>(call, count)
                                                  : run_plainly<double>(call, count);
 }

@@ -21,9 +21,7 @@ class state_rows {
   void resize(std::int64_t rows, std::int64_t columns, std::int64_t width) {
     width_ = width;
     pitch_ = (columns + widest_vector_bytes - 1) & -widest_vector_bytes;
-    // The spare lines keep a core's prefetcher out of the next thread's rows.
-    constexpr std::int64_t spare_lines = 16;
-    lines_.resize(static_cast<std::size_t>(rows * pitch_ * width / cache_line + spare_lines));
+    lines_.resize(static_cast<std::size_t>(rows * pitch_ * width / cache_line + 1));
   }
 
   [[nodiscard]] bool is_sized() const { return !lines_.empty(); }

@@ -209,7 +209,7 @@ class columns {
                                       std::int64_t count) {
     const outer_rows<T> outer(levels, ops::ordered ? position : 0);
     const T* const runs = static_cast<const T*>(levels.first);
-    std::array<T, static_cast<std::size_t>(n)> narrow;
+    std::array<T, static_cast<std::size_t>(n)> narrow{};
     for (std::int64_t slot = 0; slot < count; slot += n) {
       vector total =
           starts_a_run(position) ? ops::broadcast(ops::neutral()) : ops::load(runs + slot);
