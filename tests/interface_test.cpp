@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <bitset>
+#include <cfenv>
 #include <cmath>
 #include <span>
 #include <upsweep/upsweep.hpp>
@@ -88,6 +89,16 @@ TEST(Types, LongDoubleProductsDoNotOverflowOnTheWay) {
   const long double large = std::ldexp(1.0L, std::numeric_limits<long double>::max_exponent - 2);
   const std::vector<long double> in{large, large, 1 / large, 1 / large, 3};
   EXPECT_EQ(upsweep::reduce(cpu{}, in, upsweep::multiplies{}), 3);
+}
+
+TEST(Types, ProductsComeBackIntoRangeWhateverTheFlagsSay) {
+  std::vector<float> data(1500, 1);
+  data[0] = data[1] = 0x1p100F, data[2] = data[3] = 0x1p-100F;
+  const auto lowers_flags = [](float x) { return std::feclearexcept(FE_ALL_EXCEPT), x; };
+  EXPECT_EQ(upsweep::reduce(cpu{}, upsweep::mapped(data, lowers_flags), upsweep::multiplies{}), 1);
+  std::feraiseexcept(FE_UNDERFLOW);
+  EXPECT_EQ(upsweep::reduce(cpu{}, data, upsweep::multiplies{}), 1);
+  EXPECT_NE(std::fetestexcept(FE_UNDERFLOW), 0);
 }
 
 TEST(Types, BitwiseOperatorsTakeBitsets) {

@@ -48,6 +48,26 @@ TEST_F(Threads, SevenReallyRunWhenAskedFor) {
   EXPECT_EQ(seen.size(), 7U);
 }
 
+// The first thread waits at an early element, so the second must overtake it.
+TEST_F(Threads, TheSecondOvertakesOneThatIsHeldUp) {
+  std::vector<std::int64_t> in(1 << 18, 1);
+  std::vector<std::int64_t> out(in.size());
+  const std::int64_t last = std::ssize(in);
+  std::atomic<bool> has_reached_the_end{false};
+  std::atomic<bool> was_overtaken{false};
+  const auto add = [&, caller = std::this_thread::get_id()](std::int64_t a, std::int64_t b) {
+    if (a + b == last) has_reached_the_end = true;
+    if (a + b == 101 && std::this_thread::get_id() == caller) {
+      for (int tries = 0; tries < 20'000 && !has_reached_the_end; ++tries) usleep(1000);
+      was_overtaken = has_reached_the_end.load();
+    }
+    return a + b;
+  };
+  upsweep::inclusive_scan(cpu{.threads = 2}, in, out, add);
+  EXPECT_TRUE(was_overtaken);
+  EXPECT_TRUE(std::ranges::equal(out, std::views::iota(std::int64_t{1}, last + 1)));
+}
+
 TEST_F(Threads, ManyCallersAtOnce) {
   std::atomic<int> right = 0;
   std::vector<std::thread> callers;

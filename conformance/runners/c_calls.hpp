@@ -51,7 +51,7 @@ class call {
                        upsweep_array& array, axes& room) {
     std::ranges::transform(shape, room[0].begin(), &detail::dimension::extent);
     std::ranges::transform(shape, room[1].begin(), &detail::dimension::stride);
-    array = {const_cast<void*>(data), type, shape.rank, room[0].data(), room[1].data(), 0, 0};
+    array = {const_cast<void*>(data), type, shape.rank, room[0].data(), room[1].data(), 0, 0, 0};
   }
 
   template <class Argument>
