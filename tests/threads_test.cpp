@@ -54,17 +54,17 @@ TEST_F(Threads, TheSecondOvertakesOneThatIsHeldUp) {
   std::vector<std::int64_t> out(in.size());
   const std::int64_t last = std::ssize(in);
   std::atomic<bool> has_reached_the_end{false};
-  std::atomic<bool> was_overtaken{false};
+  std::atomic<bool> waited_in_vain{false};
   const auto add = [&, caller = std::this_thread::get_id()](std::int64_t a, std::int64_t b) {
     if (a + b == last) has_reached_the_end = true;
     if (a + b == 101 && std::this_thread::get_id() == caller) {
       for (int tries = 0; tries < 20'000 && !has_reached_the_end; ++tries) usleep(1000);
-      was_overtaken = has_reached_the_end.load();
+      waited_in_vain = !has_reached_the_end;
     }
     return a + b;
   };
   upsweep::inclusive_scan(cpu{.threads = 2}, in, out, add);
-  EXPECT_TRUE(was_overtaken);
+  EXPECT_FALSE(waited_in_vain);
   EXPECT_TRUE(std::ranges::equal(out, std::views::iota(std::int64_t{1}, last + 1)));
 }
 

@@ -77,8 +77,8 @@ def forms() -> Iterator[Form]:
             yield Form(f"rows {n // width}x{width}", shape, 1, for_every_type=every)
             yield Form(f"down {n // width}x{width}", shape, 0, for_every_type=every)
         cube = (round(n ** (1 / 3)),) * 3
-        for axis in (1, (0, 1), (0, 2), (1, 2)):
-            yield Form(f"axis={axis} {cube[0]}^3".replace(", ", ","), cube, axis)
+        for axes in (1, (0, 1), (0, 2), (1, 2)):
+            yield Form(f"axis={axes} {cube[0]}^3".replace(", ", ","), cube, axes)
         yield Form(f"channels {square}x3", (side, side, 3), (0, 1), for_every_type=every)
         for axis in (None, 0, 1):
             yield Form(f"transposed,axis={axis} {square}", (side, side), axis, np.transpose)

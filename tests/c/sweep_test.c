@@ -67,7 +67,7 @@ static void lay_out(owned_array* made, upsweep_type type, int rank, const int64_
   }
   made->bytes = (size_t)((span + 2) * width_of(type));
   made->array = (upsweep_array){
-      malloc(made->bytes), type, rank, made->shape, is_plain ? NULL : made->strides, offset, 0};
+      malloc(made->bytes), type, rank, made->shape, is_plain ? NULL : made->strides, offset, 0, 0};
   CHECK(made->array.data != NULL);
   memset(made->array.data, unwritten, made->bytes);
 }

@@ -126,7 +126,7 @@ class any_grouping {
   static void reduce_adjacent(const void* in, std::int64_t count, word_carry& before) {
     carry<T, true> sum;
     ordered_fold<T, plus>::reduce(in, count, sum);
-    before.append(to_word(sum.prefix(ops::combine)), count, combine);
+    before.append(to_word(sum.prefix(plus{})), count, combine);
   }
 
   static bool is_final(std::uint64_t word) {
