@@ -16,7 +16,7 @@ static cl_command_queue queue;
 static upsweep_array upload(void* values, size_t bytes, upsweep_type type, const int64_t* length) {
   cl_mem memory = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, bytes, values, NULL);
   CHECK(memory != NULL);
-  return (upsweep_array){memory, type, 1, length, NULL, 0, 1};
+  return (upsweep_array){memory, type, 1, length, NULL, 0, 1, 0};
 }
 
 static void download(upsweep_array array, void* values, size_t bytes) {
