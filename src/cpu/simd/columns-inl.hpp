@@ -97,7 +97,7 @@ class columns {
       run = ops::apply(run, ops::load(in + k * n));
       return hn::IfThenElse(wants_earlier, earlier, run);
     };
-    const auto write = [&](auto... results) UPSWEEP_SIMD_LAMBDA {
+    const auto write = [&]([[maybe_unused]] auto... results) UPSWEEP_SIMD_LAMBDA {
       if constexpr (Scan && ops::ordered) {
 #pragma GCC unroll 1
         for (const T* level : state.outer) {

@@ -218,7 +218,7 @@ struct lanes {
   // All lanes combined, in every lane. Operands change places.
   template <int Bytes = static_cast<int>(count * sizeof(lane) / 2)>
   static HWY_INLINE vector spread_total(vector v) {
-    if constexpr (Bytes < sizeof(lane)) {
+    if constexpr (Bytes < width_of<lane>) {
       return v;
 #if HWY_TARGET != HWY_SCALAR
     } else if constexpr (Bytes == 16) {
