@@ -8,6 +8,11 @@
 namespace upsweep::detail {
 namespace {
 
+// Rows that share cache lines are one stream, which the processor follows by itself.
+bool prefetches_rows(const plan& how, std::int64_t stride) {
+  return how.exceeds_cache && magnitude(stride) * how.read_type().width >= cache_line;
+}
+
 // A `Group` (groups.hpp). `Rule` is a row_fold or a row_search.
 template <class Rule, class Carry>
 class panel {
@@ -118,13 +123,8 @@ class panel {
   }
 
   [[nodiscard]] row_block direct_block(std::int64_t row, std::int64_t rows) const {
-    return {in_.place(first_row_ + row * row_stride_),
-            row_stride_,
-            nullptr,
-            0,
-            rows,
-            group_.lines,
-            how_.exceeds_cache};
+    return {in_.place(first_row_ + row * row_stride_), row_stride_, nullptr, 0, rows, group_.lines,
+            prefetches_rows(how_, row_stride_)};
   }
 
   // The other kernels lay a carry out differently, so this holds for a whole panel or not at all.
@@ -260,10 +260,10 @@ bool run_whole_panels(const plan& how, int axis) {
     alignas(cache_line) std::array<std::byte, tuning::whole_panel_carry_bytes> levels;
     for (std::int64_t done = 0, columns = 0; done < across.extent; done += columns) {
       columns = across.extent - done <= room ? across.extent - done : room / 2;
-      kernel(
-          {in.place(first.in + done), call.in.stride, out.place(first.out + done), call.out.stride,
-           call.in.size, columns, how.exceeds_cache, count, next.in_stride, next.out_stride},
-          from, {levels.data(), (columns + widest_vector_bytes - 1) & -widest_vector_bytes, 0});
+      kernel({in.place(first.in + done), call.in.stride, out.place(first.out + done),
+              call.out.stride, call.in.size, columns, prefetches_rows(how, call.in.stride), count,
+              next.in_stride, next.out_stride},
+             from, {levels.data(), (columns + widest_vector_bytes - 1) & -widest_vector_bytes, 0});
     }
   };
   for_each_stretch(layers, layers.rank - 1, how.threads, bytes, take);
