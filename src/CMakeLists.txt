@@ -6,7 +6,7 @@ find_package(Threads REQUIRED)
 upsweep_library(upsweep upsweep cpu/simd/tables.cpp cpu/simd/line_tables.cpp cpu/simd/sum_tables.cpp
   cpu/simd/dispatch.cpp cpu/batches.cpp cpu/panel.cpp cpu/plan.cpp cpu/reduce.cpp cpu/relay.cpp
   cpu/plain_products.cpp cpu/scan.cpp cpu/segments.cpp cpu/shares.cpp cpu/short_lines.cpp
-  cpu/threads.cpp cpu/own_pool.cpp engine/conversions.cpp)
+  cpu/byte_order.cpp cpu/threads.cpp cpu/own_pool.cpp engine/conversions.cpp)
 target_link_libraries(upsweep PRIVATE hwy::hwy TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
 
 # These come after a parent project's flags, which must not change a result's bits. Kernels read

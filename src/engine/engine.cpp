@@ -2,8 +2,8 @@
 
 #include "engine/engine.hpp"
 
-#include "cpu/byte_order.hpp"
 #include "engine/arithmetic.hpp"
+#include "engine/byte_order.hpp"
 #include "upsweep/algorithm/axes.hpp"
 #include "upsweep/algorithm/segments.hpp"
 #include "upsweep/backend/cpu/backend.hpp"

@@ -24,7 +24,7 @@ struct generic_line {
           : std::max<std::int64_t>(128, std::bit_floor(tuning::generic_tile_bytes / sizeof(state)));
 
   // A cheap operator's latency sets the pace. Combining neighbours first halves the chain, for
-  // one more call in four.
+  // one more call in four. Up to a run's length it stays the plain loop.
   static constexpr bool takes_pairs =
       !Arithmetic::ordered && std::is_trivially_copyable_v<state> && sizeof(state) <= 32;
 
@@ -82,7 +82,8 @@ struct generic_line {
       const std::int64_t end = i + length;
       state run = before.joined(0, element(i), combine);
       if constexpr (takes_pairs) {
-        for (; i + 2 < end; i += 2) run = combine(run, combine(element(i + 1), element(i + 2)));
+        for (; length > radix && i + 2 < end; i += 2)
+          run = combine(run, combine(element(i + 1), element(i + 2)));
       }
       while (++i < end) run = combine(run, element(i));
       before.advance(0, std::move(run), length, combine);
@@ -124,7 +125,7 @@ struct generic_line {
       exclusive ? put(result_so_far(before, combine)) : write(run);
       const std::int64_t end = i + length;
       if constexpr (takes_pairs) {
-        while (i + 2 < end) {
+        while (length > radix && i + 2 < end) {
           const state first = element(++i);
           const state pair = combine(first, element(i + 1));
           const state middle = combine(run, first);
