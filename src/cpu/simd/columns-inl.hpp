@@ -2,6 +2,7 @@
 
 #include "cpu/simd/lanes-inl.hpp"
 #include "cpu/simd/line_kernels.hpp"
+#include "cpu/simd/small_rows-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace upsweep::detail::HWY_NAMESPACE {

@@ -18,27 +18,6 @@ using block_copier = void (*)(const void* from, block_strides in, void* to, bloc
 // No vector is wider.
 inline constexpr std::int64_t widest_vector_bytes = 32;
 
-// The same for rows that are no wider than a vector. Pitches count elements.
-[[gnu::noinline]] inline void copy_small_rows(const void* from, std::int64_t from_pitch, void* to,
-                                              std::int64_t to_pitch, std::int64_t rows,
-                                              std::int64_t columns, std::int64_t width) {
-  const std::int64_t bytes = columns * width;
-  // Two moves of a constant size cover any length up to twice that.
-  const auto copy = [&](auto size) {
-    for (std::int64_t row = 0; row < rows; ++row) {
-      const std::byte* const in = static_cast<const std::byte*>(from) + row * from_pitch * width;
-      std::byte* const out = static_cast<std::byte*>(to) + row * to_pitch * width;
-      std::memcpy(out, in, size);
-      std::memcpy(out + bytes - size, in + bytes - size, size);
-    }
-  };
-  if (bytes >= 16) return copy(std::integral_constant<std::size_t, 16>());
-  if (bytes >= 8) return copy(std::integral_constant<std::size_t, 8>());
-  if (bytes >= 4) return copy(std::integral_constant<std::size_t, 4>());
-  if (bytes >= 2) return copy(std::integral_constant<std::size_t, 2>());
-  copy(std::integral_constant<std::size_t, 1>());
-}
-
 // How each line starts. Values are words, as in word_carry.
 struct line_start {
   std::uint64_t start;         // init, or else neutral

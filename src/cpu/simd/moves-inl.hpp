@@ -1,6 +1,7 @@
 // Kernels that only move elements. The compiler vectorises the loops whose strides it can see.
 
 #include "cpu/simd/line_kernels.hpp"
+#include "cpu/simd/small_rows-inl.hpp"
 #include "cpu/simd/transposes-inl.hpp"
 #include "engine/host_memory.hpp"
 
