@@ -24,8 +24,8 @@ target_compile_options(bench_peers PRIVATE -O3 -march=native)
 target_include_directories(bench_peers PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(bench_peers PUBLIC OpenMP::OpenMP_CXX TBB::tbb)
 if(UPSWEEP_THRUST_DIR)
-  target_include_directories(bench_peers SYSTEM PRIVATE ${UPSWEEP_THRUST_DIR})
-  target_compile_definitions(bench_peers PRIVATE
+  target_include_directories(bench_peers SYSTEM PUBLIC ${UPSWEEP_THRUST_DIR})
+  target_compile_definitions(bench_peers PUBLIC
     UPSWEEP_BENCH_THRUST THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
 else()
   message(STATUS "Thrust was not found, so the benchmarks leave it out")
@@ -44,6 +44,11 @@ target_compile_options(bench_grid PRIVATE -O2)
 set_source_files_properties(grid/calls.cpp grid/loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
 target_link_libraries(bench_grid PRIVATE upsweep::upsweep)
 upsweep_warnings(bench_grid)
+
+add_executable(bench_compaction grid/compaction.cpp)
+target_compile_options(bench_compaction PRIVATE -O3 -march=native)
+target_link_libraries(bench_compaction PRIVATE upsweep::upsweep bench_peers)
+upsweep_warnings(bench_compaction)
 
 if(TARGET upsweep_mpi)
   add_executable(bench_mpi mpi.cpp)

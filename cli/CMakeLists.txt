@@ -12,7 +12,7 @@ if(CLI11_FOUND)
   target_compile_options(upsweep_cli_parts PUBLIC -fno-fast-math $<$<NOT:$<CONFIG:Debug>>:-O1>)
   upsweep_warnings(upsweep_cli_parts)
 
-  add_executable(upsweep_cli commands.cpp main.cpp pipeline.cpp)
+  add_executable(upsweep_cli commands.cpp compaction.cpp main.cpp pipeline.cpp)
   target_link_libraries(upsweep_cli PRIVATE
     upsweep_cli_parts upsweep_c_objects upsweep_conformance CLI11::CLI11)
   upsweep_warnings(upsweep_cli)

@@ -19,10 +19,6 @@ constexpr const char* compiler = __VERSION__;
 constexpr const char* compiler = "GCC " __VERSION__;
 #endif
 
-void print_line(const std::string& text) {
-  if (std::puts(text.c_str()) < 0) throw_system_error("standard output", "cannot write");
-}
-
 std::string indented(const std::string& text, std::size_t spaces) {
   std::string lines;
   for (const char c : text) {

@@ -11,6 +11,12 @@ void write_scan(const request& asked);
 // For reduce, argmin and argmax.
 void print_reduction(const request& asked);
 
+// For select, partition and unique.
+void write_selection(const request& asked);
+
+// For run-lengths, and reduce by keys.
+void print_runs(const request& asked);
+
 void print_devices();
 
 // With no back end named, all that are available. False if a case failed.

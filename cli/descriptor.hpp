@@ -46,4 +46,8 @@ class descriptor {
   int number_ = -1;
 };
 
+inline void print_line(const std::string& text) {
+  if (std::puts(text.c_str()) < 0) throw_system_error("standard output", "cannot write");
+}
+
 }  // namespace upsweep::cli

@@ -98,6 +98,11 @@ class command_line {
     add_reduction("reduce", UPSWEEP_REDUCE, "Print the sum, or another reduction, of a .npy file");
     add_reduction("argmin", UPSWEEP_ARGMIN, "Print the index of the first NaN or least element");
     add_reduction("argmax", UPSWEEP_ARGMAX, "Print the index of the first NaN or greatest element");
+    add_selection("select", UPSWEEP_SELECT, "Write the elements whose flags are not 0");
+    add_selection("partition", UPSWEEP_PARTITION,
+                  "Write those and then the rest, and print how many");
+    add_selection("unique", UPSWEEP_UNIQUE, "Write the first element of each run of equal ones");
+    add_run_lengths();
     app_.add_subcommand("devices", "List each back end's hardware and limits, or why it is absent")
         ->footer("")
         ->callback([this] { action_ = [] { return print_devices(), true; }; });
@@ -122,9 +127,7 @@ class command_line {
         *app_.add_subcommand("scan", "Write the running sums, or another scan, of a .npy file");
     scan.footer("Example: upsweep scan counts.npy offsets.npy --exclusive");
     add_input(scan);
-    add_text(scan, "OUT", "", "The .npy file to write, or -. It may be IN; replaced when complete",
-             [this](const std::string& path) { asked_.output = path_or(path, "/dev/stdout"); })
-        ->required();
+    add_output(scan);
     add_flag(scan, "--exclusive", "Leave each element out of its own result");
     add_flag(scan, "--reverse", "Scan from the last element to the first");
     add_arithmetic(scan);
@@ -140,11 +143,44 @@ class command_line {
     CLI::App& command = *app_.add_subcommand(name, help);
     command.footer("With --axis, the results come one to a line, in row-major order.");
     add_input(command);
-    if (algorithm == UPSWEEP_REDUCE) add_arithmetic(command);
+    if (algorithm == UPSWEEP_REDUCE) {
+      add_arithmetic(command);
+      add_marks(command, "--by-keys", "KEYS",
+                "A .npy file of keys. Each run prints its key and its result");
+    }
     add_axis_and_backend(command);
     command.callback([this, algorithm] {
+      if (asked_.marks && asked_.axis) throw CLI::ValidationError("--by-keys", "takes no --axis");
+      asked_.algorithm = asked_.marks ? UPSWEEP_REDUCE_BY_KEY : algorithm;
+      action_ = [this] {
+        return (asked_.marks ? print_runs : print_reduction)(finished_request()), true;
+      };
+    });
+  }
+
+  void add_selection(const char* name, upsweep_algorithm algorithm, const char* help) {
+    CLI::App& command = *app_.add_subcommand(name, help);
+    command.footer("Arrays are flattened in row-major order, and held in memory.");
+    add_input(command);
+    if (algorithm != UPSWEEP_UNIQUE)
+      add_marks(command, "FLAGS", "", "A .npy file with a flag for each element, or -")->required();
+    add_output(command);
+    add_backend(command);
+    command.callback([this, algorithm] {
       asked_.algorithm = algorithm;
-      action_ = [this] { return print_reduction(finished_request()), true; };
+      action_ = [this] { return write_selection(finished_request()), true; };
+    });
+  }
+
+  void add_run_lengths() {
+    CLI::App& command =
+        *app_.add_subcommand("run-lengths", "Print each run's first element and its length");
+    command.footer("The array is flattened in row-major order, and held in memory.");
+    add_input(command);
+    add_backend(command);
+    command.callback([this] {
+      asked_.algorithm = UPSWEEP_RUN_LENGTHS;
+      action_ = [this] { return print_runs(finished_request()), true; };
     });
   }
 
@@ -168,6 +204,20 @@ class command_line {
     })->required();
   }
 
+  void add_output(CLI::App& command) {
+    add_text(command, "OUT", "",
+             "The .npy file to write, or -. It may be IN; replaced when complete",
+             [this](const std::string& path) { asked_.output = path_or(path, "/dev/stdout"); })
+        ->required();
+  }
+
+  CLI::Option* add_marks(CLI::App& command, const char* flag, const char* placeholder,
+                         const char* help) {
+    return add_text(command, flag, placeholder, help, [this](const std::string& path) {
+      asked_.marks = path_or(path, "/dev/stdin");
+    });
+  }
+
   void add_arithmetic(CLI::App& command) {
     add_choice(command, "--op", "The operator (default: plus)", operators, op_);
     add_text(command, "--init", "NUMBER", "A value that starts each line",
@@ -179,6 +229,10 @@ class command_line {
   void add_axis_and_backend(CLI::App& command) {
     add_text(command, "--axis", "N", "The axis to work along; -1 is the last (default: flatten)",
              [this](const std::string& text) { asked_.axis = whole_number("--axis", text); });
+    add_backend(command);
+  }
+
+  void add_backend(CLI::App& command) {
     add_choice(command, "--backend", "Where to compute; the bits are the same (default: cpu)",
                backends, backend_);
     add_text(command, "--threads", "N", "The most threads that cpu may use (default: 0, for all)",

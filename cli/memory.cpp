@@ -17,4 +17,13 @@ std::int64_t spare_bytes() {
   return std::min(conformance::spare_host_bytes(), control_group_limit() / 4 * 3);
 }
 
+void require_memory(const std::string& path, const char* work, std::int64_t bytes) {
+  if (bytes <= 128 << 20) return;  // streaming is never refused
+  const std::int64_t spare = spare_bytes();
+  if (bytes <= spare) return;
+  const auto mebibytes = [](std::int64_t count) { return std::to_string(count >> 20) + " MiB"; };
+  throw std::runtime_error(path + ": " + work + " needs " + mebibytes(bytes) + " of memory, and " +
+                           mebibytes(spare) + " are spare");
+}
+
 }  // namespace upsweep::cli

@@ -18,8 +18,6 @@ constexpr std::int64_t most_slab_bytes = std::int64_t{96} << 20;
 constexpr std::int64_t widest_strip = std::int64_t{1} << 16;
 constexpr std::int64_t largest_strip_piece = 4 * piece;
 
-std::string mebibytes(std::int64_t bytes) { return std::to_string(bytes >> 20) + " MiB"; }
-
 template <std::size_t Width>
 void gather(const std::byte* from, row_major_walk walk, std::int64_t count, std::byte* to) {
   for (std::int64_t i = 0; i < count; ++i, to += Width) {
@@ -80,17 +78,12 @@ std::int64_t pipeline::results_per_slab() const {
   return asked_.scans() ? job_.length * job_.width : job_.width;
 }
 
-// Allocation alone would succeed, and the process be killed when it touched the pages.
 void pipeline::check_memory(std::int64_t bytes) const {
-  if (bytes <= 128 * piece) return;  // streaming is never refused
-  const std::int64_t spare = spare_bytes();
-  if (bytes <= spare) return;
   const char* work = job_.transposes  ? "flattening a Fortran-order array"
                      : job_.width > 1 ? "working along this axis from or to a pipe"
                      : asked_.reverse ? "a reverse scan from or to a pipe"
                                       : "holding the results";
-  throw std::runtime_error(file_.path() + ": " + work + " needs " + mebibytes(bytes) +
-                           " of memory, and " + mebibytes(spare) + " are spare");
+  require_memory(file_.path(), work, bytes);
 }
 
 void pipeline::run(const result_sink& sink) {

@@ -1,4 +1,4 @@
-// What the command line asked of scan, reduce, argmin or argmax.
+// What the command line asked of a subcommand that reads arrays.
 #pragma once
 
 #include <optional>
@@ -13,6 +13,7 @@ struct request {
   upsweep_algorithm algorithm = UPSWEEP_INCLUSIVE_SCAN;
   std::string input;
   std::string output;
+  std::optional<std::string> marks;  // the file of flags or keys
   upsweep_op op = UPSWEEP_PLUS;
   bool reverse = false;
   std::optional<int> axis;

@@ -11,7 +11,9 @@
 #include "conformance/cases/bad_input.hpp"
 #include "conformance/cases/bad_lines.hpp"
 #include "conformance/cases/built_ins.hpp"
+#include "conformance/cases/compaction.hpp"
 #include "conformance/cases/float_mode.hpp"
+#include "conformance/cases/functions.hpp"
 #include "conformance/cases/halves.hpp"
 #include "conformance/cases/host_only.hpp"
 #include "conformance/cases/known_faults.hpp"
@@ -19,6 +21,7 @@
 #include "conformance/cases/order.hpp"
 #include "conformance/cases/pieces.hpp"
 #include "conformance/cases/segments.hpp"
+#include "conformance/cases/tables.hpp"
 #include "conformance/cases/user_operators.hpp"
 
 namespace upsweep::conformance {
@@ -48,6 +51,7 @@ template <class Where>
 void run_many_line_cases(const subject<Where>& on, report& results) {
   axis_cases(on, results);
   segment_cases(on, results);
+  table_cases(on, results);
   half_cases(on, results);
   bad_axis_cases(on, results);
   bad_segment_cases(on, results);
@@ -59,6 +63,9 @@ void run_suite(const subject<Where>& on, report& results) {
     run_one_line_cases(on, results);
     run_many_line_cases(on, results);
     piece_cases(on, results);
+    compaction_cases(on, results);
+    if constexpr (!takes_only_numbers<Where> && !detail::takes_only_arrays<Where>)
+      function_cases(on, results);
   }
 }
 

@@ -1,4 +1,5 @@
-foreach(name index_lines recurrence row_offsets running_total sample_cdf summed_area)
+foreach(name cell_list index_lines radix_pass recurrence row_offsets running_total sample_cdf
+    sparse_product summed_area)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE upsweep::upsweep)
   upsweep_warnings(${name})

@@ -4,7 +4,8 @@ find_package(Threads REQUIRED)
 
 # The slowest to compile come first.
 upsweep_library(upsweep upsweep cpu/simd/tables.cpp cpu/simd/line_tables.cpp cpu/simd/sum_tables.cpp
-  cpu/simd/dispatch.cpp cpu/batches.cpp cpu/panel.cpp cpu/plan.cpp cpu/reduce.cpp cpu/relay.cpp
+  cpu/simd/compaction_tables.cpp cpu/simd/dispatch.cpp cpu/batches.cpp cpu/compaction.cpp
+  cpu/marks.cpp cpu/segment_shares.cpp cpu/panel.cpp cpu/plan.cpp cpu/reduce.cpp cpu/relay.cpp
   cpu/plain_products.cpp cpu/scan.cpp cpu/segments.cpp cpu/shares.cpp cpu/short_lines.cpp
   cpu/byte_order.cpp cpu/threads.cpp cpu/own_pool.cpp engine/conversions.cpp)
 target_link_libraries(upsweep PRIVATE hwy::hwy TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
@@ -18,6 +19,6 @@ set_source_files_properties(cpu/simd/tables.cpp cpu/batches.cpp cpu/reduce.cpp c
   cpu/segments.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2>)
 
 if(UPSWEEP_THIS_MACHINE_ONLY)
-  set_property(SOURCE cpu/simd/tables.cpp cpu/simd/line_tables.cpp cpu/simd/sum_tables.cpp APPEND
-    PROPERTY COMPILE_OPTIONS -march=native -mtune=generic -DHWY_COMPILE_ONLY_STATIC)
+  set_property(SOURCE cpu/simd/tables.cpp cpu/simd/line_tables.cpp cpu/simd/sum_tables.cpp
+    cpu/simd/compaction_tables.cpp APPEND PROPERTY COMPILE_OPTIONS -march=native -mtune=generic -DHWY_COMPILE_ONLY_STATIC)
 endif()

@@ -59,7 +59,8 @@ endif()
 
 if(GTest_FOUND AND rapidcheck_FOUND)
   upsweep_test_program(unit_tests
-    arrays_test.cpp interface_test.cpp pieces_test.cpp properties_test.cpp threads_test.cpp)
+    arrays_test.cpp interface_test.cpp pieces_test.cpp properties_test.cpp stl_test.cpp
+    threads_test.cpp)
   if(TARGET Eigen3::Eigen)
     target_sources(unit_tests PRIVATE own_types_test.cpp)
     target_link_libraries(unit_tests PRIVATE Eigen3::Eigen)
@@ -110,6 +111,7 @@ set_tests_properties(consumer.fetched PROPERTIES LABELS slow)
 add_custom_target(quick_tests)
 foreach(program conformance_cpu unit_tests scratch_test emulator_test opencl_test
     opencl_no_platform conformance_opencl distributed_test particle_offsets index_lines recurrence row_offsets running_total sample_cdf summed_area
+    cell_list radix_pass sparse_product
     metal_tests c_tests cli_tests stress_test doc_samples process_tests conformance_openmp openmp_test)
   if(TARGET ${program})
     add_dependencies(quick_tests ${program})

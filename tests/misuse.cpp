@@ -5,6 +5,7 @@
 #include <list>
 #include <upsweep/metal.hpp>
 #include <upsweep/opencl.hpp>
+#include <upsweep/stl.hpp>
 #include <upsweep/upsweep.hpp>
 #include <vector>
 
@@ -47,8 +48,16 @@ int main() {
   reduce_into(cpu{}, floats, floats, by_keys(ints));
 #elif defined(SEGMENTS_WITH_NO_IDENTITY)  // empty segments need an init
   reduce_into(cpu{}, ints, ints, by_offsets(naturals), [](int a, int b) { return a + b; });
-#elif defined(SEGMENTS_OF_A_MATRIX)       // must have one dimension
-  inclusive_scan(cpu{}, view(floats.data(), {2, 2}), floats, by_flags(ints));
+#elif defined(SELECT_FROM_A_MATRIX)       // must have one dimension
+  select(cpu{}, view(floats.data(), {2, 2}), floats, ints);
+#elif defined(KEEP_THAT_IS_NEITHER)       // a predicate on one element
+  select(cpu{}, floats, floats, 3);
+#elif defined(GENERATED_ON_OPENCL)        // cannot run generated
+  inclusive_scan(opencl{}, generated(3, [](std::int64_t i) { return i; }), ints);
+#elif defined(SINK_AS_AN_INPUT)           // a sink is an output
+  (void)reduce(cpu{}, sink<int>(3, [](std::int64_t, int) {}));
+#elif defined(BACK_INSERTER)              // resize the container
+  stl::copy_if(cpu{}, ints.begin(), ints.end(), std::back_inserter(ints), [](int) { return true; });
 #elif defined(UNSIGNED_SEGMENT_INDICES)   // pass signed indices
   argmax_into(cpu{}, floats, naturals, by_offsets(ints));
 #elif defined(LINES_FOR_REDUCE)           // use reduce_into

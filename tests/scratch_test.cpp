@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <climits>
+#include <upsweep/compaction.hpp>
 #include <upsweep/upsweep.hpp>
 #include <vector>
 
@@ -44,6 +45,22 @@ TEST(Scratch, StaysUnderOneMebibyteAThread) {
   const std::size_t bytes = scratch_for<double>(1 << 23, cpu{.threads = 2});
   EXPECT_GT(bytes, 0U);
   EXPECT_LT(bytes, 2U << 20);
+}
+
+TEST(Scratch, CompactionTakesNoMoreForMoreElements) {
+  const auto bytes_for = [](std::size_t n) {
+    const std::vector<int> keys(n);
+    std::vector<int> firsts(n);
+    std::vector<int> totals(1);
+    const cpu two{.threads = 2};
+    const std::size_t before = allocated;
+    upsweep::partition(two, keys, firsts, keys);
+    upsweep::reduce_by_key(two, keys, keys, firsts, totals);
+    return allocated - before;
+  };
+  (void)bytes_for(1 << 20);  // the threads start
+  // The totals of a long run's tiles have a bound of their own.
+  EXPECT_LT(bytes_for(1 << 24), bytes_for(1 << 20) + (16 << 10));
 }
 
 TEST(Scratch, ManyLinesTakeUnderFivePercentOfTheInput) {

@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-#include "bench/gpu/rows.hpp"
+#include "bench/gpu/compaction_rows.hpp"
 
 namespace bench {
 namespace {
@@ -81,6 +81,8 @@ void all_rows() {
   one_line_rows();
   table_rows();
   segment_rows();
+  for (const int64_t mean : {2, 50}) run(flagged_selection({mean, false}));
+  for (const int64_t mean : {10, 1000}) run(sums_by_key({mean, false}));
   host_row(line_scan<float>(shipped, 1 << 16));
   host_row(line_sum<float>(shipped, 1 << 16));
 }

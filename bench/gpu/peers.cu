@@ -1,5 +1,10 @@
+#include <thrust/copy.h>
+#include <thrust/execution_policy.h>
+#include <thrust/reduce.h>
+
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cub/device/device_select.cuh>
 #include <cub/version.cuh>
 #include <cuda/execution>
 #include <cuda/memory_resource>
@@ -92,6 +97,27 @@ entrant scan_by_key(const std::int32_t* keys, const T* in, T* out, std::int64_t 
   return with_scratch([=](void* memory, std::size_t& bytes, std::int64_t /*start*/) {
     return cub::DeviceScan::InclusiveSumByKey(memory, bytes, keys, in, out, static_cast<int>(n));
   });
+}
+
+std::vector<entrant> selections(const std::int32_t* in, const std::uint8_t* flags,
+                                std::int32_t* out, std::int64_t* count, std::int64_t n) {
+  return {with_scratch([=](void* memory, std::size_t& bytes, std::int64_t /*start*/) {
+            return cub::DeviceSelect::Flagged(memory, bytes, in, flags, out, count, n);
+          }),
+          {"Thrust", [=](std::int64_t /*start*/) {
+             thrust::copy_if(thrust::device, in, in + n, flags, out, cuda::std::identity{});
+           }}};
+}
+
+std::vector<entrant> sums_by_key(const std::int32_t* keys, const float* in, std::int32_t* keys_out,
+                                 float* out, std::int64_t* count, std::int64_t n) {
+  return {with_scratch([=](void* memory, std::size_t& bytes, std::int64_t /*start*/) {
+            return cub::DeviceReduce::ReduceByKey(memory, bytes, keys, keys_out, in, out, count,
+                                                  cuda::std::plus<>{}, static_cast<int>(n));
+          }),
+          {"Thrust", [=](std::int64_t /*start*/) {
+             thrust::reduce_by_key(thrust::device, keys, keys + n, in, keys_out, out);
+           }}};
 }
 
 using std::int32_t, std::int64_t, std::uint32_t, std::uint8_t;

@@ -21,4 +21,10 @@ entrant argmax(const T* in, std::int64_t* index, std::int64_t n);
 template <class T>
 entrant scan_by_key(const std::int32_t* keys, const T* in, T* out, std::int64_t n);
 
+// CUB's, and then Thrust's, which allocate and wait.
+std::vector<entrant> selections(const std::int32_t* in, const std::uint8_t* flags,
+                                std::int32_t* out, std::int64_t* count, std::int64_t n);
+std::vector<entrant> sums_by_key(const std::int32_t* keys, const float* in, std::int32_t* keys_out,
+                                 float* out, std::int64_t* count, std::int64_t n);
+
 }  // namespace bench::cub_peers

@@ -3,6 +3,7 @@
 Usage: everyday.py [PATTERN], which picks the rows whose titles match.
 """
 
+import itertools
 import math
 import re
 import statistics
@@ -135,6 +136,40 @@ def measure(form: Form, dtype: str, wanted: str) -> Iterator[Row]:
         yield Row(title, x.size / ours / 1e9, theirs / ours)
 
 
+def numpy_run_lengths(keys: Array) -> tuple[Array, Array]:
+    starts = np.flatnonzero(np.concatenate(([True], keys[1:] != keys[:-1])))
+    return keys[starts], np.diff(starts, append=keys.size)
+
+
+def numpy_sum_by_keys(x: Array, keys: Array) -> Array:
+    return np.add.reduceat(x, np.flatnonzero(np.concatenate(([True], keys[1:] != keys[:-1]))))
+
+
+def measure_compaction(n: int, percent: int, wanted: str) -> Iterator[Row]:
+    """Each row has NumPy's ways to the result, of which the fastest counts."""
+    keep = np.random.default_rng(1).random(n, np.float32) < percent / 100
+    x, keys = random_array((n,), "float32", multiplies=False), np.cumsum(keep, dtype=np.int32)
+    calls: dict[str, list[Callable[[], Any]]] = {
+        "compress float32": [
+            partial(upsweep.compress, keep, x),
+            partial(np.compress, keep, x),
+            lambda: x[keep],
+        ],
+        "flatnonzero bool": [partial(upsweep.flatnonzero, keep), partial(np.flatnonzero, keep)],
+        "run_lengths int32": [partial(upsweep.run_lengths, keys), partial(numpy_run_lengths, keys)],
+        "sum float32 by_keys": [
+            partial(upsweep.sum, x, by_keys=keys),
+            partial(numpy_sum_by_keys, x, keys),
+        ],
+    }
+    for name, (call, *peers) in calls.items():
+        title = f"{name} {percent}% marked {n}"
+        if re.search(wanted, title):
+            np.testing.assert_allclose(call(), peers[0](), atol=1e-4, rtol=0)
+            ours, *theirs = race([call, *peers], n)
+            yield Row(title, n / ours / 1e9, min(theirs) / ours)
+
+
 def main(wanted: str = "") -> None:
     np.seterr(all="ignore")
     rows = [
@@ -143,6 +178,8 @@ def main(wanted: str = "") -> None:
         for dtype in MAIN_TYPES + (OTHER_TYPES if form.for_every_type else ())
         for row in measure(form, dtype, wanted)
     ]
+    for n, percent in itertools.product((1000, 2**16, 2**20, 2**26), (1, 10, 50)):
+        rows += measure_compaction(n, percent, wanted)
     rows.sort(key=lambda row: row.over_numpy)
     print(f"NumPy {np.__version__:52} {'G/s':>8} {'over NumPy':>10}")
     for row in rows:

@@ -113,7 +113,7 @@ void bad_segment_cases(const subject<Where>& on, report& results) {
         [&] {
           inclusive_scan(on.where, view<int32_t>(in.data(), {2, 4}), out, by_offsets(offsets));
         },
-        {"{2, 4}", "one dimension"});
+        {"{2, 4}", "{8}"});
     on.wait();
     require(data.untouched(), "a refused call wrote");
   });
@@ -142,6 +142,8 @@ void bad_segment_cases(const subject<Where>& on, report& results) {
                                                      {0, -50, 3, n},
                                                      {0, farthest, -farthest, n},
                                                      {n, n / 2, 9, 0},
+                                                     {-1, 2, 3, n},
+                                                     {n / 2, 9, n, 9},
                                                      {-farthest, farthest, -farthest, farthest}}) {
       const array<int32_t> out(on, n);
       const array<int32_t> totals(on, 3);
@@ -149,14 +151,16 @@ void bad_segment_cases(const subject<Where>& on, report& results) {
       std::copy(wrong.begin(), wrong.end(), offsets.begin());
       const auto scan = [&] { inclusive_scan(on.where, in, out, by_offsets(offsets)); };
       const auto total = [&] { reduce_into(on.where, in, totals, by_offsets(offsets)); };
+      const bool is_a_slice =
+          std::ranges::is_sorted(wrong) && wrong.front() >= 0 && wrong.back() <= n;
       if constexpr (detail::on_device<Where>) {
         expect_fault(on, scan, {"by_offsets"});
-        expect_fault(on, total, {"by_offsets"});
+        if (!is_a_slice) expect_fault(on, total, {"by_offsets"});
         out.settle(list_text(wrong));
         totals.settle(list_text(wrong));
       } else {
         expect_refusal(scan, {"inclusive_scan", "by_offsets"});
-        expect_refusal(total, {"reduce_into", "by_offsets"});
+        if (!is_a_slice) expect_refusal(total, {"reduce_into", "by_offsets"});
         require(out.untouched() && totals.untouched(), "a refused call wrote");
       }
     }

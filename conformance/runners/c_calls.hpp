@@ -37,6 +37,18 @@ class call {
     submit();
   }
 
+  call& with_marks(const auto& marks) {
+    describe(marks, given.marks, axes_[2]);
+    return *this;
+  }
+
+  // For `extremes`, `keys_out` and `count`.
+  call& with(const upsweep_array* upsweep_call::* member, const auto& argument) {
+    describe(argument, others_.at(others_used_), axes_.at(3 + others_used_));
+    given.*member = &others_.at(others_used_++);
+    return *this;
+  }
+
  private:
   using axes = std::array<std::array<std::int64_t, UPSWEEP_MAX_RANK>, 2>;
 
@@ -63,7 +75,11 @@ class call {
     } else if constexpr (detail::is_segments<Argument>) {
       given.lines =
           static_cast<upsweep_lines>(UPSWEEP_BY_OFFSETS + static_cast<int>(Argument::kind));
-      describe(argument.marks, given.marks, axes_[2]);
+      given.axis = argument.lines.axis;
+      given.reverse = argument.lines.reverse ? 1 : 0;
+      with_marks(argument.marks);
+    } else if constexpr (detail::input_argument<Argument>) {
+      with(&upsweep_call::extremes, argument);
     } else if constexpr (detail::listed_element<Argument>) {
       given.init = &argument;
       given.init_type = type_code<Argument>;
@@ -85,7 +101,9 @@ class call {
   }
 
   const char* name_;
-  std::array<axes, 3> axes_{};
+  std::array<axes, 5> axes_{};
+  std::array<upsweep_array, 2> others_{};
+  std::size_t others_used_ = 0;
 };
 
 #define UPSWEEP_CALL_THROUGH_C(name, algorithm)                              \
@@ -100,6 +118,73 @@ UPSWEEP_CALL_THROUGH_C(offsets, UPSWEEP_OFFSETS)
 UPSWEEP_CALL_THROUGH_C(reduce_into, UPSWEEP_REDUCE)
 UPSWEEP_CALL_THROUGH_C(argmin_into, UPSWEEP_ARGMIN)
 UPSWEEP_CALL_THROUGH_C(argmax_into, UPSWEEP_ARGMAX)
+
+void select_into(place where, const auto& in, const auto& out, const auto& count,
+                 const auto& flags) {
+  call("select", UPSWEEP_SELECT, where, UPSWEEP_NO_TYPE)
+      .with(&upsweep_call::count, count)
+      .with_marks(flags)
+      .run(in, out);
+}
+
+void partition_into(place where, const auto& in, const auto& out, const auto& count,
+                    const auto& flags) {
+  call("partition", UPSWEEP_PARTITION, where, UPSWEEP_NO_TYPE)
+      .with(&upsweep_call::count, count)
+      .with_marks(flags)
+      .run(in, out);
+}
+
+void unique_into(place where, const auto& keys, const auto& keys_out, const auto& count) {
+  call("unique", UPSWEEP_UNIQUE, where, UPSWEEP_NO_TYPE)
+      .with(&upsweep_call::count, count)
+      .run(keys, keys_out);
+}
+
+void run_lengths_into(place where, const auto& keys, const auto& keys_out, const auto& lengths,
+                      const auto& count) {
+  call("run_lengths", UPSWEEP_RUN_LENGTHS, where, UPSWEEP_NO_TYPE)
+      .with(&upsweep_call::count, count)
+      .with(&upsweep_call::keys_out, keys_out)
+      .run(keys, lengths);
+}
+
+void reduce_by_key_into(place where, const auto& keys, const auto& in, const auto& keys_out,
+                        const auto& out, const auto& count, const auto&... op) {
+  call("reduce_by_key", UPSWEEP_REDUCE_BY_KEY, where, UPSWEEP_NO_TYPE)
+      .with(&upsweep_call::count, count)
+      .with(&upsweep_call::keys_out, keys_out)
+      .with_marks(keys)
+      .run(in, out, op...);
+}
+
+std::int64_t counted(const auto& into) {
+  std::int64_t count = -1;
+  into(std::span(&count, 1));
+  return count;
+}
+
+std::int64_t select(place where, const auto& in, const auto& out, const auto& flags) {
+  return counted([&](auto count) { c::select_into(where, in, out, count, flags); });
+}
+
+std::int64_t partition(place where, const auto& in, const auto& out, const auto& flags) {
+  return counted([&](auto count) { c::partition_into(where, in, out, count, flags); });
+}
+
+std::int64_t unique(place where, const auto&... arrays) {
+  return counted([&](auto count) { c::unique_into(where, arrays..., count); });
+}
+
+std::int64_t run_lengths(place where, const auto&... arrays) {
+  return counted([&](auto count) { c::run_lengths_into(where, arrays..., count); });
+}
+
+std::int64_t reduce_by_key(place where, const auto& keys, const auto& in, const auto& keys_out,
+                           const auto& out, const auto&... op) {
+  return counted(
+      [&](auto count) { c::reduce_by_key_into(where, keys, in, keys_out, out, count, op...); });
+}
 
 template <class Result>
 Result of_whole(call&& whole, const auto& in, const auto&... rest) {

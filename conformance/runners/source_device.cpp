@@ -31,7 +31,18 @@ class lent_memory {
   template <class T>
   detail::resident<T> lend(T* data, std::int64_t size, std::int64_t stride) {
     const auto* address = reinterpret_cast<const std::byte*>(data);
-    const auto [begin, bytes] = *allocations.lower_bound(address);
+    const auto found = allocations.lower_bound(address);
+    // Such as a count that the call returns.
+    if (found == allocations.end() || address > found->first + found->second) {
+      return {{detail::type_of<std::remove_cv_t<T>>,
+               detail::memory_kind::pointer,
+               {},
+               const_cast<std::byte*>(address),
+               0,
+               size,
+               stride}};
+    }
+    const auto [begin, bytes] = *found;
     // So that the first element is a whole number of elements in.
     const std::byte* first = begin + static_cast<std::size_t>(address - begin) % sizeof(T);
     const std::size_t length = bytes - static_cast<std::size_t>(first - begin);
@@ -66,7 +77,7 @@ auto adapt(const Argument& given, lent_memory& memory) {  // NOLINT(misc-no-recu
   using namespace detail;
   if constexpr (is_segments<Argument>) {
     auto marks = adapt<InBuffers>(given.marks, memory);
-    return segments<Argument::kind, decltype(marks)>{marks};
+    return segments<Argument::kind, decltype(marks)>{marks, given.lines, given.length};
   } else if constexpr (is_a<Argument, transformed>) {
     auto base = adapt<InBuffers>(given.base, memory);
     using function = source_op<typename Argument::value_type>;
@@ -96,11 +107,14 @@ void with_arguments(adapted where, const Call& call, const auto&... arguments) {
 }
 
 // The front door takes `adapted` for a GPU and lets bad offsets by, which only buffers may hold.
-template <class Offsets>
-adapted for_offsets(adapted where, const Offsets& offsets, std::int64_t length) {
-  const std::span all(offsets.data, static_cast<std::size_t>(offsets.size));
-  where.in_buffers =
-      where.in_buffers || all.front() != 0 || all.back() != length || !std::ranges::is_sorted(all);
+template <class Segments>
+adapted for_offsets(adapted where, const Segments& cut, bool must_cover) {
+  numbers all;
+  for (std::int64_t k = 0; k < cut.marks.size; ++k) all.push_back(cut.marks[k]);
+  if (cut.lines.reverse) std::ranges::reverse(all);
+  where.in_buffers = where.in_buffers || all.front() < 0 || all.back() > cut.length ||
+                     !std::ranges::is_sorted(all) ||
+                     (must_cover && (all.front() != 0 || all.back() != cut.length));
   return where;
 }
 
@@ -112,6 +126,7 @@ struct upsweep::detail::backend<upsweep::conformance::adapted> {
   using adapted = conformance::adapted;
   using real = backend<placement>;
   [[maybe_unused]] static constexpr bool on_device = true;
+  [[maybe_unused]] static constexpr bool takes_only_arrays = true;
 
   static void check(const auto&... /*arguments*/) {}
 
@@ -167,20 +182,35 @@ struct upsweep::detail::backend<upsweep::conformance::adapted> {
   static void scan_segments(adapted where, const auto& in, const auto& out, const Segments& cut,
                             scan_kind kind, const auto& op, const auto& start) {
     if constexpr (Segments::kind == marked_by::offsets)
-      where = conformance::for_offsets(where, cut.marks, in.size);
+      where = conformance::for_offsets(where, cut, true);
     const auto call = [&](const auto&... arrays) {
       real::scan_segments(where.device->place, arrays..., kind, conformance::translated(op), start);
     };
     conformance::with_arguments(where, call, in, out, cut);
   }
 
-  static void reduce_segments(adapted where, const auto& in, const auto& out, const auto& offsets,
+  static void reduce_segments(adapted where, const auto& in, const auto& out, const auto& cut,
                               const auto& op, const auto& start) {
     const auto call = [&](const auto&... arrays) {
       real::reduce_segments(where.device->place, arrays..., conformance::translated(op), start);
     };
-    conformance::with_arguments(conformance::for_offsets(where, offsets, in.size), call, in, out,
-                                offsets);
+    conformance::with_arguments(conformance::for_offsets(where, cut, false), call, in, out, cut);
+  }
+
+  static void select(adapted where, const auto& in, const auto& out, const auto& count,
+                     const auto& marks, selection how) {
+    const auto call = [&](const auto&... arrays) {
+      real::select(where.device->place, arrays..., how);
+    };
+    conformance::with_arguments(where, call, in, out, count, marks);
+  }
+
+  static void reduce_runs(adapted where, const auto& in, const auto& out, const auto& keys_out,
+                          const auto& count, const auto& runs, const auto& op, const auto& start) {
+    const auto call = [&](const auto&... arrays) {
+      real::reduce_runs(where.device->place, arrays..., conformance::translated(op), start);
+    };
+    conformance::with_arguments(where, call, in, out, keys_out, count, runs);
   }
 
   static void wait(const char* call, adapted where) { real::wait(call, where.device->place); }

@@ -55,6 +55,7 @@ std::string text_of(maximum /*op*/) {
 }
 
 inline std::string text_of(is_newline /*function*/) { return "T op(X c) { return c == '\\n'; }"; }
+inline std::string text_of(is_odd /*function*/) { return "T op(X x) { return x & 1; }"; }
 inline std::string text_of(halved /*function*/) { return "T op(X x) { return x * 0.5f; }"; }
 inline std::string text_of(doubled /*function*/) { return "T op(X x) { return x + x; }"; }
 

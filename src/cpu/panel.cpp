@@ -273,8 +273,10 @@ bool run_whole_panels(const plan& how, int axis) {
 void run_panels(const plan& how, const group_plan& groups) {
   if (how.call.is_scan()) return fold_panels<group_work::scan>(how, groups);
   if (!how.call.is_search()) return fold_panels<group_work::reduce>(how, groups);
-  const row_search search{*how.batch_kernels(), how.width(), how.lanes(),
-                          how.kernels<search_carry>().combine};
+  const row_search search{
+      *how.batch_kernels(), how.width(), how.lanes(), how.kernels<search_carry>().combine,
+      how.width() == 4 ? how.table.converter_for(type_of<std::int32_t>, type_of<std::int64_t>)
+                       : converter_for(type_of<std::int64_t>, type_of<std::int64_t>)};
   run_groups<group_work::reduce>(
       groups, [&] { return panel<row_search, row_search_carry>(how, groups, search); });
 }

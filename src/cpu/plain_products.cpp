@@ -143,7 +143,10 @@ bool run_as_plain_products(const job& call) {
   const std::int64_t count = call.in.size * (call.batch != nullptr ? call.batch->count() : 1);
   if (count < tuning::least_plain_product) return false;
   // A user's code could lower the flags.
-  if (call.in.move != nullptr || call.out.move != nullptr) return false;
+  if (call.in.move != nullptr || call.out.move != nullptr ||
+      (call.segments != nullptr && call.segments->marks.place == memory_kind::callback) ||
+      (call.count != nullptr && (call.count->move != nullptr || call.keys_out->move != nullptr)))
+    return false;
   // After a failure the output is written again, so the input must still be there.
   if (call.out.size > 0 && call.in.address() == call.out.address()) return false;
   return call.accumulator.width == sizeof(float) ? run_plainly<float>(call, count)

@@ -242,7 +242,13 @@ void run_batch(const plan& how) {
       !how.is_real_sum_or_product() && call.in.size > 0)
     return run_forwards(call);
   if (call.batch != nullptr) return run_batch(how);
-  if (call.segments != nullptr) return call.is_scan() ? scan_segments(how) : reduce_segments(how);
+  if (call.count != nullptr) return reduce_runs(how);
+  if (call.segments != nullptr && call.is_scan()) return scan_segments(how);
+  if (call.segments != nullptr) {
+    share_segments(how.threads, *call.segments,
+                   [&](const segment_list& some) { reduce_segments(how, some); });
+    return;
+  }
   if (!call.is_scan()) return reduce_line(how);
   with_carry(call, [&]<class Carry>(Carry& before) {
     if (call.in.size > 0) scan_line(how, how.kernels<Carry>(true));
@@ -250,7 +256,17 @@ void run_batch(const plan& how) {
   });
 }
 
+[[gnu::noinline]] void plan_selection(const job& call) {
+  // A count reads only the marks.
+  const std::int64_t width =
+      call.out.size > 0 ? call.out.type.width : std::max(call.segments->marks.type.width, 1);
+  select({call, current_kernels(), call.accumulator, nullptr,
+          threads_for(call.where.threads, call.in.size, width),
+          exceeds_cache(call.in.size, width)});
+}
+
 void run_on_cpu(const job& call) {
+  if (call.selects()) return plan_selection(call);
   if (call.is_real_product() && run_as_plain_products(call)) return;
   const kernel_table& table = current_kernels();
   plan how{call, table, promoted_type(call.accumulator), widening_kernels(table, call), {}, false};

@@ -94,12 +94,8 @@ void reduce_listed_lines(const plan& how) {
   for_each_stretch(batch, batch.rank - 1, how.threads, length * in.result_width(), reduce);
 }
 
-void reduce_segments(const plan& how) {
-  share_offsets(how.threads, how.call.out.size, how.call.segments->read_offsets,
-                [&](const segment_list& some) {
-                  with_any_carry(
-                      how.call, [&](const auto& start) { reduce_some_segments(how, some, start); });
-                });
+void reduce_segments(const plan& how, const segment_list& some) {
+  with_any_carry(how.call, [&](const auto& start) { reduce_some_segments(how, some, start); });
 }
 
 }  // namespace upsweep::detail

@@ -114,6 +114,7 @@ struct row_search {
   std::int64_t width;
   std::int64_t lanes;
   search_state (*better)(search_state earlier, search_state later);
+  converter widen;  // indices, to 64 bits
 };
 
 // Row 0 holds each line's extreme, and row 1 its index.
@@ -135,8 +136,9 @@ class row_search_carry {
 
   void take(const row_block& block, std::int64_t row, std::int64_t column,
             const row_search& search) {
-    search.kernels.search_columns(block, row, taken_ >= tuning::settled_search_rows * search.lanes,
-                                  rows_.at(0, column), rows_.at(1, column));
+    search.kernels.search_columns(
+        block, row, taken_ >= tuning::settled_search_blocks * block.rows * search.lanes,
+        rows_.at(0, column), rows_.at(1, column));
   }
 
   void append(state&& later, std::int64_t /*count*/, const row_search& search) {
@@ -156,10 +158,11 @@ class row_search_carry {
   void write_results(std::int64_t column, std::int64_t count, std::byte* to,
                      const row_search& search) {
     const std::int64_t whole = count / search.lanes * search.lanes;
-    for (std::int64_t i = 0; i < count; ++i) {
-      const std::int64_t kept_at = i < whole ? i : i + whole + search.lanes - count;
-      reinterpret_cast<std::int64_t*>(to)[i] = number(rows_.at(1, column + kept_at), search);
-    }
+    // The last vector overlaps the one before.
+    const std::byte* const last = rows_.at(1, column + 2 * whole + search.lanes - count);
+    search.widen(rows_.at(1, column), to, whole);
+    if (whole < count)
+      search.widen(last, to + whole * std::int64_t{sizeof(std::int64_t)}, count - whole);
   }
 
  private:

@@ -50,6 +50,7 @@ class buffering_worker {
     tile_output<Carry> output = output_to(free_.first_part, before);
     output.stream = false;
     line_.kernels.drain(output);
+    if (line_.exclusive && before.empty()) line_.kernels.write_prefix(before, free_.first_part);
     for (std::int64_t i = 0; i < line_.kernels.tile_size; i += chunk_size) {
       line_.out.write(held + i, chunk_size, free_.first_part + i * line_.width);
     }
@@ -127,7 +128,8 @@ void scan_kept_tiles(const plan& how, bool backwards) {
       const bool narrows = line.kernels.drains_to_float16 && out.type == type_of<float16> &&
                            out.stride == 1 && out.move == nullptr;
       const bool stream = narrows ? how.exceeds_cache && !how.is_in_place() : how.streams();
-      const bool starts_with_identity = line.exclusive && before.empty();
+      // A tile that is drained starts with the neutral element, which for a sum is -0.
+      const bool starts_with_identity = line.exclusive && before.empty() && out.move == nullptr;
       scan_tiles(how.threads, line, how.call.in.size, line.kernels.tile_size, before,
                  [&](int number) {
                    return buffering_worker<Carry>(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/plan.hpp"
+#include "upsweep/backend/cpu/shares.hpp"
 
 namespace upsweep::detail {
 
@@ -34,6 +35,10 @@ void run_bundles(const plan& how, const group_plan& groups);
 
 void scan_segments(const plan& how);
 // They may be empty.
-void reduce_segments(const plan& how);
+void reduce_segments(const plan& how, const segment_list& some);
+
+// In these, the input may be empty.
+void reduce_runs(const plan& how);
+void select(const plan& how);
 
 }  // namespace upsweep::detail

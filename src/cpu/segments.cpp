@@ -50,16 +50,13 @@ void share_one_segment(const plan& how, const segment_list& one, Carry before) {
 }  // namespace
 
 void scan_segments(const plan& how) {
-  const segmentation& cut = *how.call.segments;
   const auto scan = [&](const segment_list& some) {
     with_carry(how.call, [&](const auto& start) {
       some.threads.is_alone() ? scan_some_segments(how, some, start)
                               : share_one_segment(how, some, start);
     });
   };
-  if (cut.kind == marked_by::offsets)
-    return share_offsets(how.threads, cut.marks.size - 1, cut.read_offsets, scan);
-  share_segments(how.threads, how.call.in.size, cut.mark_starts, scan);
+  share_segments(how.threads, *how.call.segments, scan);
 }
 
 void scan_listed_lines(const plan& how) {

@@ -50,14 +50,7 @@ struct any_array {
     // NOLINTNEXTLINE(misc-unconventional-assign-operator)
     UPSWEEP_DEVICE void operator=(value_type value) const {
       const std::uint64_t bits = array.change.applied<real<T>, false>(bit_cast<bits_of<T>>(value));
-      if (array.width() == 1) return store<std::uint8_t>(bits);
-      if (array.width() == 2) return store<std::uint16_t>(bits);
-      array.width() == 4 ? store<std::uint32_t>(bits) : store<std::uint64_t>(bits);
-    }
-
-    template <class Word>
-    UPSWEEP_DEVICE void store(std::uint64_t bits) const {
-      *reinterpret_cast<Word*>(address) = static_cast<Word>(bits);
+      simt::store_bits(address, array.width(), bits);
     }
   };
 
@@ -69,6 +62,35 @@ struct any_array {
     }
   }
   UPSWEEP_DEVICE auto operator[](std::int64_t i) const { return at_offset(i * stride); }
+};
+
+// The output of a search, which takes its indices or else its values.
+template <class T>
+struct any_findings {
+  using value_type = indexed<T>;
+
+  any_array<std::int64_t> indices;
+  any_array<T> values;
+  bool takes_values;
+  std::int64_t first = 0;
+  std::int64_t size = indices.size;
+  std::int64_t stride = indices.stride;
+
+  struct element {
+    const any_findings& array;
+    std::int64_t offset;
+
+    // NOLINTNEXTLINE(misc-unconventional-assign-operator)
+    UPSWEEP_DEVICE void operator=(const indexed<T>& found) const {
+      if (!array.takes_values) return array.indices.at_offset(offset) = found.index;
+      if (found.index >= 0) array.values.at_offset(offset) = found.value;
+    }
+  };
+
+  [[nodiscard]] UPSWEEP_DEVICE element at_offset(std::int64_t offset) const {
+    return {*this, first + offset};
+  }
+  UPSWEEP_DEVICE element operator[](std::int64_t i) const { return at_offset(i * stride); }
 };
 
 // The input of a whole reduction: a line, or an array whose dimensions do not merge.

@@ -1,7 +1,9 @@
 // What the driver hands to the compiled kernels.
 #pragma once
 
+#include "cuda/any_marks.hpp"
 #include "cuda/conversion.hpp"
+#include "upsweep/backend/gpu/census.hpp"
 #include "upsweep/backend/gpu/marks.hpp"
 #include "upsweep/core/job.hpp"
 
@@ -18,6 +20,7 @@ struct device_job {
 void launch_32_bit_kernels(const device_job& given);
 void launch_64_bit_kernels(const device_job& given);
 void launch_real_kernels(const device_job& given);
+void launch_selection(const job& call);
 void mark_heads(platform::stream on, const segmentation& cut, std::int64_t length,
                 const simt::head_table& heads);
 
@@ -29,6 +32,14 @@ strided<T> typed(const operand& line) {
 inline simt::any_integers integers_in(const operand& line) {
   return {line.address(), line.size, line.stride * line.type.width, line.type.width,
           simt::sign_bit_of(line.type)};
+}
+
+inline segments<marked_by::offsets, simt::any_integers> offsets_in(const segmentation& cut) {
+  return {integers_in(cut.marks), {0, cut.is_mirrored}};
+}
+
+inline simt::count_output count_of(const job& call) {
+  return {call.count->address(), call.count->type.width};
 }
 
 }  // namespace upsweep::detail

@@ -49,9 +49,49 @@ void check_positions(const job& call, const operand& out) {
 void launch_kernels(const job& call, const job& wide) {
   const device_job given{wide,
                          {call.in.type, call.accumulator, wide.accumulator},
-                         {wide.result_type(), call.result_type(), call.out.type}};
+                         call.stores_values
+                             ? conversion{wide.accumulator, call.accumulator, call.out.type}
+                             : conversion{wide.result_type(), call.result_type(), call.out.type}};
   if (wide.accumulator.is_real()) return launch_real_kernels(given);
   wide.accumulator.width == 4 ? launch_32_bit_kernels(given) : launch_64_bit_kernels(given);
+}
+
+// Only as much of an output comes back to the host as was written.
+void compact(const job& call, job wide, staging& stage) {
+  const auto line_of = [](const operand& line) { return whole_array(line, nullptr, nullptr); };
+  const auto output_for = [&](const operand& line) {
+    const placed_array given = line_of(line);
+    return given.is_on_host() ? first_line(stage.allocate(given.type, given.axes), 0) : line;
+  };
+  segmentation cut = *call.segments;
+  cut.marks = first_line(stage.on_device(line_of(cut.marks)), 0);
+  wide.segments = &cut;
+  wide.in = call.in.place == memory_kind::none ? counting_operand(0, call.in.size, 0)
+                                               : first_line(stage.on_device(line_of(call.in)), 0);
+  wide.out = output_for(call.out);
+  const operand no_keys{.type = cut.marks.type};
+  const operand& given_keys = call.keys_out != nullptr ? *call.keys_out : no_keys;
+  const operand keys_out = output_for(given_keys);
+  const operand count = output_for(*call.count);
+  wide.keys_out = &keys_out, wide.count = &count;
+  call.selects() ? launch_selection(wide) : launch_kernels(call, wide);
+
+  std::optional<std::int64_t> found;
+  const auto bring_back = [&](const operand& moved, const operand& given, bool is_whole) {
+    if (moved.memory == given.memory) return;
+    if (!found) {
+      platform::copy_to_host_and_wait(static_cast<platform::stream>(call.where.queue),
+                                      &found.emplace(0), count.address(),
+                                      static_cast<std::size_t>(count.type.width));
+    }
+    const std::int64_t size =
+        std::min(given.size, is_whole ? std::max<std::int64_t>(call.in.size, 1) : *found);
+    if (size > 0) stage.download(line_of(moved.window(0, size)), line_of(given.window(0, size)));
+  };
+  bring_back(wide.out, call.out, call.kind == job_kind::partition && call.in.size > 0);
+  bring_back(keys_out, given_keys, false);
+  bring_back(count, *call.count, true);
+  stage.release();
 }
 
 void run_on_gpu(job call) {
@@ -60,12 +100,15 @@ void run_on_gpu(job call) {
   call.accumulator = promoted_type(call.accumulator);
   job wide = call;
   std::uint64_t start = 0;
-  widen_arithmetic(wide, start);
+  if (!call.selects()) widen_arithmetic(wide, start);
   staging stage(stream);
+  if (call.count != nullptr) return compact(call, wide, stage);
 
   const placed_array given = whole_array(call.out, call.batch, &batch_axis::out_stride);
   const bool moves_out = given.is_on_host();
-  const placed_array out = moves_out ? stage.allocate(given.type, given.axes) : given;
+  // The values of empty segments must come back as they were.
+  const placed_array out = moves_out && !call.stores_values ? stage.allocate(given.type, given.axes)
+                                                            : stage.on_device(given);
   placed_array in = whole_array(call.in, call.batch, &batch_axis::in_stride);
   if (call.in.shape != nullptr) in.axes = *call.in.shape;
   in = stage.on_device(in);

@@ -12,13 +12,21 @@ template <class T, class Arithmetic>
 class launcher {
   using on_gpu = backend<gpu>;
   using state = typename Arithmetic::state;
-  using output = std::conditional_t<is_search<Arithmetic>, std::int64_t, T>;
+
+  static auto output_of(const device_job& given) {
+    const operand& out = given.call.out;
+    if constexpr (is_search<Arithmetic>) {
+      return any_findings<T>{{out, given.writing}, {out, given.writing}, given.call.stores_values};
+    } else {
+      return any_array<T>(out, given.writing);
+    }
+  }
 
  public:
   explicit launcher(const device_job& given)
       : call_(given.call),
         in_(call_.in, given.reading),
-        out_(call_.out, given.writing),
+        out_(output_of(given)),
         start_(call_.has_init ? carry_for<Arithmetic>(*static_cast<const state*>(call_.before))
                               : carry_for<Arithmetic>()) {}
 
@@ -34,6 +42,7 @@ class launcher {
     }
     if constexpr (!is_search<Arithmetic>) {
       if (call_.is_scan()) return scan();
+      if (call_.count != nullptr) return reduce_runs();
     }
     reduce();
   }
@@ -55,13 +64,28 @@ class launcher {
     if (call_.batch != nullptr)
       return on_gpu::reduce_lines(where_, lines(), out_, *call_.batch, op_, start_);
     if (call_.segments != nullptr) {
-      return on_gpu::reduce_segments(where_, lines(), out_, integers_in(call_.segments->marks), op_,
+      return on_gpu::reduce_segments(where_, lines(), out_, offsets_in(*call_.segments), op_,
                                      start_);
     }
     if (!reduces_as_one_of<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
                            std::uint32_t, float16, bfloat16>()) {
       on_gpu::reduce_into(where_, in_, out_, op_, start_);
     }
+  }
+
+  void reduce_runs() const {
+    const operand& keys_out = *call_.keys_out;
+    const auto launch = [&](const auto& in) {
+      simt::launch_run_totals(
+          where_.stream, on_gpu::pass_of(in, out_, op_, start_), any_width_marks(*call_.segments),
+          any_width_key_store{integers_in(call_.segments->marks), keys_out.address(), keys_out.size,
+                              keys_out.stride * keys_out.type.width},
+          count_of(call_));
+    };
+    if constexpr (is_default_sum<std::uint64_t>) {
+      if (call_.in.place == memory_kind::none) return launch(counting{{}, 1, call_.in.size, 0});
+    }
+    launch(lines());
   }
 
   // Python's default sums of one line have kernels of their own. Their elements are so narrow that
@@ -104,7 +128,7 @@ class launcher {
   const job& call_;
   gpu where_{static_cast<platform::stream>(call_.where.queue)};
   any_whole_array<T> in_;
-  any_array<output> out_;
+  std::conditional_t<is_search<Arithmetic>, any_findings<T>, any_array<T>> out_;
   Arithmetic op_{};
   carry_for<Arithmetic> start_;
 };

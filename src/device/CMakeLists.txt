@@ -1,4 +1,5 @@
-foreach(file opencl.cl metal.msl numbers.cl blocks.cl lines.cl tiled.cl segments.cl)
+foreach(file opencl.cl metal.msl numbers.cl blocks.cl lines.cl tiled.cl marks.cl segments.cl
+    selections.cl)
   cmake_path(GET file STEM name)
   file(READ kernels/${file} ${name})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/${file})
@@ -7,7 +8,8 @@ configure_file(kernel_text.hpp.in kernel_text.hpp @ONLY)
 
 # The schedules are compiled once, and each vendor's library holds them.
 add_library(upsweep_device OBJECT
-  late_faults.cpp launcher.cpp lines.cpp probe.cpp segments.cpp source.cpp stage.cpp)
+  late_faults.cpp launcher.cpp lines.cpp marks.cpp probe.cpp segments.cpp selections.cpp
+  source.cpp stage.cpp)
 target_compile_features(upsweep_device PRIVATE cxx_std_20)
 target_include_directories(upsweep_device PRIVATE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_BINARY_DIR})

@@ -19,6 +19,7 @@ struct kernel_arguments {
   std::int64_t exclusive, has_init, with_total, lines_first, in_place;
   std::int64_t carry_depth, blocks_before, level_first, level_slots;
   std::int64_t mark_kind, mark_origin, mark_stride, mark_count, mark_width, mark_special;
+  std::int64_t marks_mirrored, covers_line, skips_empty, takes_rest;
   std::int64_t rank;
   std::array<std::int64_t, max_rank> extent, in_step, out_step;
 };

@@ -97,6 +97,22 @@ class queue {
 // twice: the totals of all its blocks stay on the device, and give each portion its carry.
 void run_lines(const queue& on, const job& call);
 void run_segments(const queue& on, const job& call);
+void run_compaction(const queue& on, const job& call);
+
+inline void run_job(const queue& on, const job& call) {
+  (call.count != nullptr      ? run_compaction
+   : call.segments != nullptr ? run_segments
+                              : run_lines)(on, call);
+}
+
+inline bool is_on_host(const operand& argument) {
+  return argument.place == memory_kind::pointer || argument.place == memory_kind::callback;
+}
+
+// Whether the job waits for its results.
+inline bool writes_to_host(const job& call) {
+  return is_on_host(call.out) || (call.count != nullptr && is_on_host(*call.count));
+}
 
 // How the device's `float` arithmetic departs from IEEE 754, or nothing.
 std::string arithmetic_fault(const queue& on);

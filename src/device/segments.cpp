@@ -1,59 +1,10 @@
-#include <vector>
-
-#include "device/stage.hpp"
+#include "device/marks.hpp"
+#include "engine/host_memory.hpp"
 
 namespace upsweep::detail::device {
 namespace {
 
 constexpr std::int64_t most_items_a_launch = std::int64_t{1} << 30;
-
-// See mark_at in kernels/segments.cl.
-constexpr auto mark_specials = [] {
-  std::array<std::int64_t, listed_elements::size> all{};
-  listed_numbers::for_each([&]<class T>() {
-    if constexpr (real<T>) {
-      all[number_index<T>] = real_layout<T>::exponent;
-    } else {
-      all[number_index<T>] = std::is_signed_v<T> ? -1 : 0;
-    }
-  });
-  all[number_index<float16>] = binary16_format::infinity;
-  all[number_index<bfloat16>] = brain16_format::infinity;
-  return all;
-}();
-
-void running_maximum(const queue& on, void* memory, std::int64_t count) {
-  std::int64_t unused = 0;
-  job call({}, job_kind::inclusive);
-  call.op = operator_index<maximum>;
-  call.accumulator = type_of<std::int64_t>;
-  call.in = call.out = {call.accumulator, memory_kind::handle, {}, memory, 0, count};
-  call.before = &unused;
-  run_lines(on, call);
-}
-
-// Marks on the host go to the device as flags, so keys may be of any type.
-void read_flags(const void* erased, std::int64_t begin, std::int64_t /*stride*/, std::int64_t count,
-                void* packed) {
-  std::vector<std::uint32_t> words(static_cast<std::size_t>(count / 32 + 1));
-  static_cast<const segmentation*>(erased)->mark_starts(begin, count, words.data());
-  for (std::size_t i = 0; std::cmp_less(i, count); ++i)
-    static_cast<std::uint8_t*>(packed)[i] = (words[i / 32] >> i % 32 & 1U) != 0 ? 1 : 0;
-}
-
-void read_offsets(const void* erased, std::int64_t begin, std::int64_t /*stride*/,
-                  std::int64_t count, void* packed) {
-  static_cast<const segmentation*>(erased)->read_offsets(begin, count,
-                                                         static_cast<std::int64_t*>(packed));
-}
-
-// The marks themselves if they are in a buffer, or else what `read` makes of them.
-operand marks_as(const segmentation& cut, element_type type, decltype(operand::move) read) {
-  if (cut.marks.place == memory_kind::handle) return cut.marks;
-  return {type, memory_kind::callback, {}, const_cast<segmentation*>(&cut),
-          0,    cut.marks.size,        1,  nullptr,
-          read};
-}
 
 // The elements go through in windows of whole tiles. A block that starts in a window may end in
 // the tile after it, so a portion holds that too.
@@ -64,8 +15,8 @@ class segment_run {
         call_(call),
         cut_(*call.segments),
         reduces_(!call.is_scan()),
-        walked_(marks_as(cut_, type_of<std::uint8_t>, read_flags)),
-        bounds_(marks_as(cut_, type_of<std::int64_t>, read_offsets)),
+        walked_(marks_for_walking(cut_)),
+        bounds_(marks_as_offsets(cut_)),
         walked_kind_(walked_.place == memory_kind::handle ? cut_.kind : marked_by::flags),
         tiles_(divided_up(call.in.size, device_block)),
         window_(std::clamp<std::int64_t>(
@@ -91,14 +42,17 @@ class segment_run {
     kernels_.out = out_.memory();
     kernels_.starts = starts_.get();
     kernels_.given.mark_count = cut_.marks.size;
+    kernels_.given.covers_line = reduces_ ? 0 : 1;
+    kernels_.given.skips_empty = call.stores_values || call.count != nullptr ? 1 : 0;
   }
 
   void run() {
-    if (walked_kind_ == marked_by::offsets) check_offsets();
+    // Those of runs are our own.
+    if (walked_kind_ == marked_by::offsets && call_.count == nullptr) check_offsets();
     if (starts_ != nullptr) {
       for (std::int64_t tile = 0; tile < tiles_; tile += window_)
         walk("find_last_starts", tile, false);
-      running_maximum(on_, starts_.get(), tiles_);
+      scan_in_place(on_, starts_.get(), tiles_, operator_index<maximum>);
     }
     if (tiles_ > 1) {
       for (std::int64_t tile = 0; tile < tiles_; tile += window_)
@@ -115,19 +69,16 @@ class segment_run {
   }
 
   void use_marks(stage& held, const operand& marks, marked_by kind, const portion& part) {
-    held.upload(part);
-    kernels_.marks = held.memory();
-    kernel_arguments& given = kernels_.given;
-    given.mark_kind = static_cast<std::int64_t>(kind);
-    given.mark_origin = held.place(part).origin;
-    given.mark_stride = held.place(part).stride;
-    given.mark_width = marks.type.width;
-    given.mark_special = entry(mark_specials, marks.type.index);
+    point_at_marks(kernels_, held, marks, kind, cut_.is_mirrored, part);
   }
 
   void check_offsets() {
     const owned_buffer fault = on_.make_fault_word();
     use_marks(marks_, walked_, marked_by::offsets, portion_at(0));
+    if (kernel_arguments& given = kernels_.given; cut_.is_mirrored) {
+      given.mark_origin += (given.mark_count - 1) * given.mark_stride;
+      given.mark_stride = -given.mark_stride;
+    }
     kernels_.starts = fault.get();
     kernels_.launch("check_offsets", divided_up(cut_.marks.size - 1, device_block));
     kernels_.starts = nullptr;
@@ -202,8 +153,41 @@ class segment_run {
   launcher kernels_;
 };
 
+// As a search's kernels hold it.
+struct finding {
+  std::int64_t index;
+  std::uint64_t value;
+};
+
+void write_values(const void* erased, std::int64_t offset, std::int64_t /*stride*/,
+                  std::int64_t count, void* packed) {
+  const operand& values = *static_cast<const operand*>(erased);
+  for (std::int64_t k = 0; k < count; ++k) {
+    const finding& found = static_cast<const finding*>(packed)[k];
+    if (found.index >= 0)
+      write_host(values, (offset + k) * values.stride, values.stride, 1, &found.value);
+  }
+}
+
 }  // namespace
 
-void run_segments(const queue& on, const job& call) { segment_run(on, call).run(); }
+void run_segments(const queue& on, const job& call) {
+  if (!call.stores_values || !is_on_host(call.out)) return segment_run(on, call).run();
+  // The host must know which segments are empty, to leave their values alone.
+  finding nothing{-1, 0};
+  job whole = call;
+  whole.stores_values = false;
+  whole.before = &nothing;
+  whole.out = {type_of<finding>,
+               memory_kind::callback,
+               {},
+               const_cast<operand*>(&call.out),
+               0,
+               call.out.size,
+               1,
+               nullptr,
+               write_values};
+  segment_run(on, whole).run();
+}
 
 }  // namespace upsweep::detail::device

@@ -114,7 +114,7 @@ string users_texts(const job& call) {
   }
   for (const string word :
        {"block", "carried", "carry", "combine", "count_of", "element", "kernel_arguments", "lift",
-        "locate", "lower", "first_output", "side", "state", "unpacked", "walk"}) {
+        "locate", "lower", "first_output", "is_kept", "side", "state", "unpacked", "walk"}) {
     source.append("#undef ")
         .append(word)
         .append("\n#define ")
@@ -207,19 +207,30 @@ string arithmetic_source(const job& call, const job_types& types, bool flushes) 
   if (call.is_search()) {
     state = "struct { long index; " + name + " value; }";
     combined = "return " + beats(accumulator, call.op, "tie", "a.value", "b.value") + " ? b : a;";
-    lowered = types.out.is_own() ? "return s" : "return s.index";
-    if (!types.out.is_own()) nothing = "-1";
+    lowered = types.out.is_own()   ? "return s"
+              : call.stores_values ? "return s.value"
+                                   : "return s.index";
+    if (!types.out.is_own() && !call.stores_values) nothing = "-1";
   } else {
     if (call.is_real_product()) state = "scaled_" + name;
-    combined = call.op < 0
+    combined = call.selects() ? "return b;"
+               : call.op < 0
                    ? string("return user_op(a, b)") + (accumulator.is_bool() ? " != 0;" : ";")
                : call.is_real_product() ? "return times_" + name + "(a, b);"
                                         : built_in(accumulator, call.op, flushes);
     lowered += converted(types.out, accumulator, "value");
   }
-  return users_texts(call) + "typedef " + state + " state;\ntypedef " + out + " out_type;\n" +
-         lift_source(call, types, name) + "static state combine(state a, state b) { " + combined +
-         " }\n" + "static out_type lower(state s) { " + lowered + "; }\n" +
+  // A selection moves a user's type without knowing what is in it.
+  const int word = accumulator.width % 4 == 0 ? 4 : 1;
+  const string opaque = call.selects() && accumulator.is_own()
+                            ? string("typedef struct { ") + (word == 4 ? "uint" : "uchar") +
+                                  " words[" + std::to_string(accumulator.width / word) +
+                                  "]; } user_T;\n"
+                            : "";
+  return users_texts(call) + opaque + "typedef " + state + " state;\ntypedef " + out +
+         " out_type;\n" + lift_source(call, types, name) +
+         "static state combine(state a, state b) { " + combined + " }\n" +
+         "static out_type lower(state s) { " + lowered + "; }\n" +
          "static out_type no_result(state s) { return " + nothing + "; }\n";
 }
 
@@ -246,6 +257,7 @@ std::string job_source(const queue& on, const job& call) {
   string source = arithmetic_source(call, types, !on.can.has_subnormals) +
                   define("ORDERED", call.ordered) + define("FLAT", is_flat_buffer(call.in)) +
                   define("RESUMED", call.carries != nullptr) +
+                  define("COUNTING", call.in.place == memory_kind::none) +
                   define("MANY_AXES", is_flat_buffer(call.in) ||
                                           (call.batch != nullptr && call.batch->rank > 1)) +
                   define("WIDE_RUNS", wide_runs);
@@ -257,9 +269,10 @@ std::string job_source(const queue& on, const job& call) {
 }
 
 std::string whole_source(const queue& on, const std::string& for_job, kernel_family family) {
+  constexpr std::array last_texts{"", tiled_text, segments_text, selections_text};
   return (on.can.language == dialect::metal ? metal_text : opencl_text) + string(numbers_text) +
-         for_job + blocks_text + (family == kernel_family::segments ? segments_text : lines_text) +
-         (family == kernel_family::tiled ? tiled_text : "");
+         for_job + blocks_text + (family <= kernel_family::tiled ? lines_text : marks_text) +
+         entry(last_texts, static_cast<int>(family));
 }
 
 }  // namespace upsweep::detail::device

@@ -7,7 +7,7 @@ namespace upsweep::detail::device {
 
 class queue;
 
-enum class kernel_family : std::uint8_t { lines, tiled, segments };
+enum class kernel_family : std::uint8_t { lines, tiled, segments, selections };
 
 // Of what the kernels combine.
 inline std::int64_t state_bytes(const job& call) {

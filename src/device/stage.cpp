@@ -38,8 +38,8 @@ stage::stage(const queue& on, const operand& argument, role as, const line_batch
                 : nullptr) {}
 
 std::int64_t stage::room(const queue& on, const operand& argument) {
-  return argument.place != memory_kind::handle ? on.can.buffer_bytes / argument.type.width
-                                               : highest<std::int64_t> / 2;
+  return is_on_host(argument) ? on.can.buffer_bytes / argument.type.width
+                              : highest<std::int64_t> / 2;
 }
 
 side stage::place(const portion& part) const {

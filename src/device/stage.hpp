@@ -29,7 +29,7 @@ class stage {
   // How many elements a portion can have.
   static std::int64_t room(const queue& on, const operand& argument);
 
-  [[nodiscard]] bool is_host() const { return argument_.place != memory_kind::handle; }
+  [[nodiscard]] bool is_host() const { return is_on_host(argument_); }
   [[nodiscard]] void* memory() const { return is_host() ? ours_.get() : argument_.memory; }
 
   // Whether neighbouring lines lie closer than a line's own elements, here and so in portions.

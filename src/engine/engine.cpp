@@ -2,10 +2,8 @@
 
 #include "engine/engine.hpp"
 
-#include "engine/arithmetic.hpp"
-#include "engine/byte_order.hpp"
+#include "engine/arguments.hpp"
 #include "upsweep/algorithm/axes.hpp"
-#include "upsweep/algorithm/segments.hpp"
 #include "upsweep/backend/cpu/backend.hpp"
 #include "upsweep/core/piece.hpp"
 #include "upsweep/core/positions.hpp"
@@ -16,12 +14,10 @@ namespace {
 void check_options(const job& call, const job_options& options) {
   const char* const name = options.name;
   const bool has_init = options.init != nullptr;
-  if (const int threads = call.where.threads.count; threads < 0)
-    refuse(name, "threads is ", threads, "; pass 0 for all");
   if (!call.is_scan() && options.segments.value_or(marked_by::offsets) != marked_by::offsets)
-    refuse(name, "it must know how many segments there are; pass offsets");
-  if (options.with_total &&
-      (call.op != operator_index<plus> || has_init || !options.lines || options.lines->reverse))
+    refuse(name, "it must know how many segments there are; pass offsets, or reduce by key");
+  if (options.with_total && (call.op != operator_index<plus> || has_init || !options.lines ||
+                             options.lines->reverse || options.segments))
     refuse(name, "it is a plain sum, and takes no op, init, reverse or segments");
   if (call.is_search() && (has_init || !call.accumulator.is_own()))
     refuse(name, "it takes no init or accumulator");
@@ -40,8 +36,8 @@ class unchecked_job {
         options_(options),
         name_(options.name),
         on_(*call.where.on),
-        in_array_(take_array("in", call.in)),
-        out_array_(take_array("out", call.out)) {}
+        in_array_(take_array(name_, on_, "in", call.in)),
+        out_array_(take_array(name_, on_, "out", call.out)) {}
 
   void run() {
     choose_arithmetic(call_, options_);
@@ -53,24 +49,6 @@ class unchecked_job {
   }
 
  private:
-  // Makes the operand its array's first line, and returns the array.
-  const layout& take_array(const char* argument, operand& first) const {
-    const layout& array = *std::exchange(first.shape, nullptr);
-    rebase(first, 0, array.rank > 0 ? array.axes[array.rank - 1] : dimension{1, 1});
-    if (std::int64_t bytes = 0; __builtin_mul_overflow(first.origin, 2 * first.type.width, &bytes))
-      refuse(name_, argument, " has offset ", first.origin, ", which overflows");
-    if (first.place == memory_kind::handle) {
-      if (on_.find_buffer == nullptr)
-        refuse(name_, argument, " is in a buffer; only opencl and metal take one");
-      first.buffer = on_.find_buffer(first, array);
-    } else if (array.count() == 0) {
-      first.origin = 0;
-    } else if ((reinterpret_cast<std::intptr_t>(first.memory) & (first.type.width - 1)) != 0) {
-      refuse(name_, argument, " is not aligned for ", name_of(first.type));
-    }
-    return array;
-  }
-
   // On a copy, so that a failure leaves the scanner as it was.
   [[gnu::noinline]] void run_piece(line_in_pieces& scanner) {
     check_one_dimension(name_, "with a scanner, in", in_array_);
@@ -95,7 +73,7 @@ class unchecked_job {
 
   void run_lines() {
     if (call_.is_search()) check_search();
-    if (options_.segments) return run_segments(*options_.segments);
+    if (options_.segments) return run_segments(call_, options_, in_array_, out_array_);
     if (options_.axes) return reduce_axes(*options_.axes);
     if (!options_.lines) return reduce_whole();
     const along lines = *options_.lines;
@@ -105,7 +83,8 @@ class unchecked_job {
       check_line_pair(name_, call_.in, call_.out, options_.with_total);
       checked_axis(name_, lines, 1);
       if (lines.reverse) reverse_line(call_.in), reverse_line(call_.out);
-      if (call_.sums_counts() && host_can_read(call_.in)) check_host_counts(name_, call_);
+      if (call_.sums_counts() && host_can_reach(call_.where, call_.in))
+        check_host_counts(name_, call_);
       return submit(call_.out.size > 0);
     }
     if (!call_.is_scan() && in_array_.rank == 1 && !lines.reverse && out_array_.rank <= 1 &&
@@ -132,8 +111,10 @@ class unchecked_job {
         (lines ? in_array_.axes[checked_axis(name_, *lines, in_array_.rank)].extent
                : in_array_.count()) +
         (seen_ != nullptr ? seen_->position : 0);
-    if (length == 0 && lines) refuse(name_, "in is empty along axis ", lines->axis);
+    if (length == 0 && lines && !options_.segments)
+      refuse(name_, "in is empty along axis ", lines->axis);
     if (length == 0 && !options_.segments) refuse(name_, "in is empty");
+    if (call_.stores_values) return;
     const element_type index = call_.out.type;
     if (!index.wraps()) refuse(name_, "out has type ", name_of(index), "; indices are integers");
     if (options_.segments && !index.is_signed())
@@ -199,48 +180,13 @@ class unchecked_job {
     }
   }
 
-  [[gnu::noinline]] void run_segments(marked_by kind) {
-    operand marks = *options_.marks;
-    const layout& marks_array = take_array("marks", marks);
-    if (kind == marked_by::offsets && !marks.type.wraps()) {
-      refuse(name_, "by_offsets takes integers, not ", name_of(marks.type),
-             "; for a flag on each element, use by_flags");
-    }
-    check_one_line_each();
-    check_one_dimension(name_, name_of(kind), marks_array);
-    if (call_.is_scan()) check_line_pair(name_, call_.in, call_.out, false);
-    check_marks(name_, kind, marks, call_.in, call_.out, !call_.is_scan());
-    check_reach(name_of(kind), marks);
-    if (kind == marked_by::offsets && host_can_read(marks))
-      check_host_offsets(name_, call_.where.threads, marks, call_.in.size);
-
-    const auto mark = [&](std::int64_t begin, std::int64_t count, std::uint32_t* words) {
-      mark_host_starts(kind, marks, begin, count, words);
-    };
-    const auto read = [&](std::int64_t first, std::int64_t count, std::int64_t* into) {
-      read_host_offsets(marks, first, count, into);
-    };
-    const segmentation cut{kind, marks, mark, read};
-    call_.segments = &cut;
-    submit(call_.out.size > 0);
-  }
-
-  [[nodiscard]] bool host_can_read(const operand& line) const {
-    return !on_.is_device() || !on_.is_on_device(line);
-  }
-
-  void check_reach(const char* argument, const operand& line) const {
-    if (on_.is_device()) on_.check(name_, call_.where.queue, argument, line);
-  }
-
   void submit(bool has_results) {
-    check_reach("in", call_.in);
-    check_reach("out", call_.out);
+    check_argument(name_, call_.where, "in", call_.in);
+    check_argument(name_, call_.where, "out", call_.out);
     if (!has_results) return;
     if (options_.swaps_input) read_swapped(call_.in);
     // The one offset of no counts is the same value.
-    if (call_.kind == job_kind::reduce && call_.in.size == 0 && call_.batch == nullptr &&
-        call_.segments == nullptr)
+    if (call_.kind == job_kind::reduce && call_.in.size == 0 && call_.batch == nullptr)
       call_.kind = job_kind::exclusive;
     seen_ != nullptr ? continue_line(name_, call_, *seen_) : run_with_carry(call_);
   }
@@ -258,14 +204,7 @@ class unchecked_job {
 
 void check_and_run(job& call, const job_options& options) {
   check_options(call, options);
-  const driver& on = *call.where.on;
-  if (on.is_device()) on.open(call.where.queue);
-  const bool waits = options.waits && on.is_device();
-  if (waits)
-    on.wait(options.name, call.where.queue);  // refuses a graph's capture while it is empty
-  const standard_mode mode;
-  unchecked_job(call, options).run();
-  if (waits) on.wait(options.name, call.where.queue);
+  on_place(call.where, options, [&] { unchecked_job(call, options).run(); });
 }
 
 }  // namespace upsweep::detail

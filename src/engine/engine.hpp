@@ -19,7 +19,7 @@ struct line_in_pieces {
 // What the engine turns into a job's lines, segments and carry.
 struct job_options {
   const char* name;
-  std::optional<along> lines;  // else segments, axes, or one result from all elements
+  std::optional<along> lines;  // which segments may cut; else axes, or one result from all elements
   bool with_total;
   bool waits;
   const void* init;  // on the host, or null
@@ -35,18 +35,28 @@ struct job_options {
 // accumulator, the rule chooses. Throws as the C++ calls do, and refuses what they do not compile.
 void check_and_run(job& call, const job_options& options);
 
-// Its steps. The first sets the job's accumulator, and whether it is ordered.
+// The same for a search that also stores its extremes.
+void check_and_search(job& call, const job_options& options, operand extremes);
+
+// The same for compaction, whose job has a `count`. The options name the kind of marks. If they
+// give none, the input is the marks, and with `counts` the elements are positions, or ones to be
+// summed.
+void check_and_compact(job& call, const job_options& options, bool counts);
+
+// Their steps. The first sets the job's accumulator, and whether it is ordered.
 void choose_arithmetic(job& call, const job_options& options);
 std::optional<std::uint64_t> checked_init(const job& call, const job_options& options);
-void check_host_offsets(const char* name, team threads, const operand& offsets,
-                        std::int64_t length);
+void check_host_offsets(const char* name, team threads, const operand& offsets, std::int64_t length,
+                        bool totals);
 // Of a job that makes offsets, and whose `before` is a carry.
 void check_host_counts(const char* name, const job& call);
-// As the callbacks of a `segmentation`.
-void mark_host_starts(marked_by kind, const operand& marks, std::int64_t begin, std::int64_t count,
-                      std::uint32_t* words);
-void read_host_offsets(const operand& offsets, std::int64_t first, std::int64_t count,
-                       std::int64_t* into);
+// Calls `use` with the marks of a line of `length` elements. In reverse they have been turned
+// round.
+void with_marks(marked_by kind, const operand& marks, bool reverse, std::int64_t length,
+                callback<const segmentation&> use);
+// The job's operands are first lines.
+void run_segments(job& call, const job_options& options, const layout& in_array,
+                  const layout& out_array);
 // Runs a job on the next piece of the line, and waits. Updates all of `seen` but its position.
 void continue_line(const char* name, const job& call, line_in_pieces& seen);
 

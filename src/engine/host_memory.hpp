@@ -54,4 +54,9 @@ inline void write_host(const operand& out, std::int64_t offset, std::int64_t str
   out.move(out.memory, out.origin + offset, stride, count, const_cast<void*>(packed));
 }
 
+// Into an integer of any width.
+inline void write_count(const operand& out, std::int64_t count) {
+  write_host(out, 0, 1, 1, &count);
+}
+
 }  // namespace upsweep::detail

@@ -16,10 +16,11 @@ strided<const T> typed(const operand& line) {
 
 }  // namespace
 
-void check_host_offsets(const char* name, team threads, const operand& offsets,
-                        std::int64_t length) {
+void check_host_offsets(const char* name, team threads, const operand& offsets, std::int64_t length,
+                        bool totals) {
   with_type(offsets.type, [&]<class T>() {
-    if constexpr (type_of<T>.wraps()) check_offsets(name, threads, typed<T>(offsets), length);
+    if constexpr (type_of<T>.wraps())
+      check_offsets(name, threads, typed<T>(offsets), length, totals);
   });
 }
 
@@ -35,27 +36,30 @@ void check_host_counts(const char* name, const job& call) {
   });
 }
 
-void mark_host_starts(marked_by kind, const operand& marks, std::int64_t begin, std::int64_t count,
-                      std::uint32_t* words) {
-  with_type(marks.type, [&]<class T>() {
-    // The sign of an integer mark cannot show: offsets have been checked.
-    using mark = std::conditional_t<integer<T>, bits_of<T>, T>;
-    const strided<const mark> all = typed<mark>(marks);
-    if (kind == marked_by::flags) {
-      mark_starts(segments<marked_by::flags, strided<const mark>>{all}, begin, count, words);
-    } else if (kind == marked_by::keys) {
-      mark_starts(segments<marked_by::keys, strided<const mark>>{all}, begin, count, words);
-    } else if constexpr (integer<T>) {
-      mark_starts(segments<marked_by::offsets, strided<const mark>>{all}, begin, count, words);
-    }
-  });
-}
-
-void read_host_offsets(const operand& offsets, std::int64_t first, std::int64_t count,
-                       std::int64_t* into) {
-  with_type(offsets.type, [&]<class T>() {
-    if constexpr (type_of<T>.wraps()) reader_of_offsets(typed<T>(offsets))(first, count, into);
-  });
+void with_marks(marked_by kind, const operand& marks, bool reverse, std::int64_t length,
+                callback<const segmentation&> use) {
+  const auto with_typed = [&](const auto& read) {
+    with_type(marks.type, [&]<class T>() {
+      // The sign of an integer mark cannot show: offsets have been checked.
+      using mark = std::conditional_t<integer<T>, bits_of<T>, T>;
+      const auto read_as = [&]<marked_by Kind>() {
+        if (kind == Kind)
+          read(segments<Kind, strided<const mark>>{typed<mark>(marks), {0, reverse}, length});
+      };
+      read_as.template operator()<marked_by::flags>();
+      read_as.template operator()<marked_by::keys>();
+      if constexpr (integer<T>) read_as.template operator()<marked_by::offsets>();
+    });
+  };
+  const auto flags = [&](std::int64_t begin, std::int64_t count, std::uint8_t* into) {
+    with_typed([&](const auto& cut) { read_flags(cut, begin, count, into); });
+  };
+  const auto offsets = [&](std::int64_t first, std::int64_t count, std::int64_t* into) {
+    with_typed([&]<marked_by Kind, class Marks>([[maybe_unused]] const segments<Kind, Marks>& cut) {
+      if constexpr (Kind == marked_by::offsets) read_offsets(cut, first, count, into);
+    });
+  };
+  use({kind, reverse, marks, flags, offsets});
 }
 
 }  // namespace upsweep::detail

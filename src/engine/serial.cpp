@@ -1,8 +1,7 @@
 // The driver of `serial`: its templates, over elements that are converted one at a time.
 
-#include "engine/arithmetic.hpp"
+#include "engine/arguments.hpp"
 #include "engine/conversions.hpp"
-#include "engine/engine.hpp"
 #include "upsweep/backend/serial/backend.hpp"
 
 namespace upsweep::detail {
@@ -38,50 +37,59 @@ struct converted {
   element operator[](std::int64_t i) const { return at_offset(i * stride); }
 };
 
-struct any_marks {
-  using value_type = bool;
-  static constexpr std::int64_t stride = 1;
+template <class T>
+converted<T> written_from(element_type type, const operand& out) {
+  return {out, converter_for(type, out.type)};
+}
 
-  const segmentation& cut;
+segments<marked_by::flags, any_marks> flags_in(const job& call) {
+  return {{*call.segments}, {}, call.in.size};
+}
 
-  // As offsets.
-  std::int64_t operator[](std::int64_t k) const {
-    std::int64_t offset = 0;
-    cut.read_offsets(k, 1, &offset);
-    return offset;
-  }
-
-  // As flags.
-  [[nodiscard]] bool at_offset(std::int64_t i) const {
-    std::uint32_t word = 0;
-    cut.mark_starts(i, 1, &word);
-    return word != 0;
-  }
-};
+void select(const job& call) {
+  const auto take = [&](const auto& in) {
+    backend<serial>::select({}, in, written_from<std::uint64_t>(call.in.type, call.out),
+                            written_from<std::int64_t>(type_of<std::int64_t>, *call.count),
+                            flags_in(call), {call.kind == job_kind::partition, call.is_in_place});
+  };
+  if (call.in.place == memory_kind::none)
+    return take(counting{{}, call.in.origin, call.in.size, 1});
+  take(converted<std::uint64_t>{call.in, converter_for(call.in.type, call.in.type)});
+}
 
 template <class Number, class Result, class Arithmetic>
 void run_as(const job& call, const Arithmetic& op, carry_for<Arithmetic>& before) {
   using plain = backend<serial>;
   const converted<Number> in{call.in, converter_for(call.in.type, promoted_type(call.accumulator))};
-  const converted<Result> out{call.out, converter_for(call.result_type(), call.out.type)};
+  const auto out = written_from<Result>(call.result_type(), call.out);
   const segmentation* const cut = call.segments;
   if (!call.is_scan()) {
     if (call.batch != nullptr) return plain::reduce_lines({}, in, out, *call.batch, op, before);
-    if (cut != nullptr) return plain::reduce_segments({}, in, out, any_marks{*cut}, op, before);
+    if (call.count != nullptr) {
+      return plain::reduce_runs({}, in, out, strided<bool>{},
+                                written_from<std::int64_t>(type_of<std::int64_t>, *call.count),
+                                flags_in(call), op, before);
+    }
+    if (cut != nullptr)
+      return plain::reduce_segments({}, in, out, segments<marked_by::offsets, any_marks>{{*cut}},
+                                    op, before);
     out[0] = reduction_output_as<Result>(plain::reduce({}, in, op, before));
   } else if constexpr (!is_search<Arithmetic>) {
     if (call.batch != nullptr)
       return plain::scan_lines({}, in, out, *call.batch, call.scan(), op, before);
     if (cut == nullptr) return plain::scan({}, in, out, call.scan(), op, before);
-    const auto scan = [&](const auto& marks) {
+    with_typed_segments(*cut, [&](const auto& marks) {
       plain::scan_segments({}, in, out, marks, call.scan(), op, before);
-    };
-    cut->kind == marked_by::offsets ? scan(segments<marked_by::offsets, any_marks>{{*cut}})
-                                    : scan(segments<marked_by::flags, any_marks>{{*cut}});
+    });
   }
 }
 
-void run_serially(const job& call) {
+void run_serially(job call) {
+  if (call.selects()) return select(call);
+  if (call.keys_out != nullptr) select(unique_keys_of(call));
+  std::int64_t one = 1;
+  if (call.in.place == memory_kind::none)
+    call.in = {call.in.type, memory_kind::pointer, {}, &one, 0, call.in.size, 0};
   if (call.is_search()) {
     carry_for<word_search> nothing;
     return run_as<std::uint64_t, std::int64_t>(call, word_search(call), nothing);
@@ -102,6 +110,6 @@ std::string describe(void* /*queue*/) { return "plain C++ on the calling thread"
 
 }  // namespace
 
-const driver serial_driver{&run_serially, &describe};
+const driver serial_driver{[](const job& call) { run_serially(call); }, &describe};
 
 }  // namespace upsweep::detail

@@ -32,7 +32,8 @@ target_link_libraries(conformance_c PRIVATE upsweep_conformance_c upsweep::c)
 upsweep_warnings(conformance_c)
 add_dependencies(c_tests conformance_c)
 upsweep_c_test(conformance.cpu conformance_c cpu 2)
-upsweep_c_test(conformance.serial conformance_c serial 3 pinned/ accumulator/ refusal/ pieces/ segments/ search/)
+upsweep_c_test(conformance.serial conformance_c serial 3 pinned/ accumulator/ refusal/ pieces/ segments/ search/
+  compaction/)
 upsweep_c_test(conformance.opencl conformance_c opencl 3 pinned/ refusal/ pieces/float "axes/float plus"
   "segments/float plus")
 upsweep_c_test(conformance.gpu conformance_c gpu 1)

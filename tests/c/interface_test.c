@@ -33,7 +33,7 @@ static int is_refused(const upsweep_call* call, const char* words) {
 static void test_bad_calls(void) {
   const double half = 0.5;
   CHECK(is_refused(NULL, "call is null"));
-  REFUSED("algorithm is 6", c.algorithm = (upsweep_algorithm)6);
+  REFUSED("algorithm is 12", c.algorithm = (upsweep_algorithm)12);
   REFUSED("algorithm is -1", c.algorithm = (upsweep_algorithm)-1);
   REFUSED("op is 1000", c.op = (upsweep_op)1000);
   REFUSED("lines is -5", c.lines = (upsweep_lines)-5);
@@ -176,6 +176,35 @@ static void test_descriptions(void) {
   }
 }
 
+static void test_compaction(void) {
+  const int64_t six = 6;
+  uint8_t found = 0;
+  float flags[6] = {0, 2, -0.0F, 0, 1, 1};
+  const upsweep_array count = {.data = &found, .type = UPSWEEP_UINT8};
+  const upsweep_array one_float = {.data = flags, .type = UPSWEEP_FLOAT32};
+  const upsweep_array marks = {.data = flags, .type = UPSWEEP_FLOAT32, .rank = 1, .shape = &six};
+  REFUSED("count is null", c.algorithm = UPSWEEP_UNIQUE);
+  REFUSED("no count", c.count = &count);
+  REFUSED("must hold integers", c.algorithm = UPSWEEP_UNIQUE, c.count = &one_float);
+  REFUSED("uint32", c.algorithm = UPSWEEP_UNIQUE, c.count = &count, c.out.type = UPSWEEP_UINT32);
+  REFUSED("no op", c.algorithm = UPSWEEP_UNIQUE, c.count = &count, c.op = UPSWEEP_MAXIMUM);
+  REFUSED("no keys_out", c.algorithm = UPSWEEP_UNIQUE, c.count = &count, c.keys_out = &marks);
+  REFUSED("forwards", c.algorithm = UPSWEEP_UNIQUE, c.count = &count, c.reverse = 1);
+  REFUSED("marks", c.algorithm = UPSWEEP_SELECT, c.count = &count);
+  REFUSED("float32", c.algorithm = UPSWEEP_RUN_LENGTHS, c.count = &count, c.keys_out = &marks);
+  REFUSED("32 bits", c.algorithm = UPSWEEP_SELECT_INDICES, c.count = &count,
+          c.out.type = UPSWEEP_INT16);
+  REFUSED("for argmin", c.extremes = &one_float);
+  REFUSED("equal", c.algorithm = UPSWEEP_ARGMAX, c.out.rank = 0, c.extremes = &one_float);
+
+  upsweep_call call = valid_call();
+  call.algorithm = UPSWEEP_SELECT_INDICES;
+  call.in = marks;
+  call.count = &count;
+  CHECK(upsweep_run(&call) == UPSWEEP_OK && found == 3);
+  CHECK(output[0] == 1 && output[1] == 4 && output[2] == 5 && output[3] == 0);
+}
+
 int main(void) {
   CHECK(upsweep_error_message()[0] == 0);
   test_bad_calls();
@@ -184,6 +213,7 @@ int main(void) {
   test_bad_segments();
   test_several_axes();
   test_swapped_bytes();
+  test_compaction();
   test_a_scanner_outlives_refusals();
   test_descriptions();
   return 0;

@@ -13,6 +13,7 @@
 #include "tests/emulator/streams.hpp"
 
 #define UPSWEEP_DEVICE inline
+#define UPSWEEP_DEVICE_CALL
 #define UPSWEEP_UNROLL(count)
 #define UPSWEEP_UNROLL_FOLD(count)
 
@@ -45,6 +46,7 @@ void raise_to(Word* word, Word least) {
 
 inline int lowest_bit(std::uint32_t word) { return std::countr_zero(word); }
 inline int highest_bit(std::uint32_t word) { return 31 - std::countl_zero(word); }
+inline int count_bits(std::uint32_t word) { return std::popcount(word); }
 
 inline void barrier(std::source_location site = std::source_location::current()) {
   emulator::barrier({site.file_name(), static_cast<int>(site.line())});

@@ -4,6 +4,7 @@
 
 #include "conformance/compare.hpp"
 #include "conformance/runners/gpu_rig.hpp"
+#include "upsweep/compaction.hpp"
 
 namespace {
 
@@ -200,6 +201,25 @@ TEST_F(RunTime, AFailedAllocationWritesNothingAndLeaksNothing) {
   EXPECT_TRUE(out.untouched());
   EXPECT_NO_THROW((void)emulator::take_scratch_peak());
   expect_a_right_scan(on, 1);
+}
+
+TEST_F(RunTime, CompactionIsOneLaunchWithUnderOnePercentOfScratch) {
+  constexpr std::int64_t n = 400'000;
+  const array<std::int32_t> keys(on, n);
+  const array<std::int32_t> out(on, n);
+  const array<std::int32_t> totals(on, n);
+  const array<std::int64_t> count(on, 1);
+  keys.generate([](std::int64_t i) { return i / 10; });
+  for (const std::function<void()>& call : std::initializer_list<std::function<void()>>{
+           [&] { upsweep::select_into(on.where, keys, out, count, keys); },
+           [&] { upsweep::reduce_by_key_into(on.where, keys, keys, out, totals, count); }}) {
+    EXPECT_LT(scratch_bytes(call), n * sizeof(std::int32_t) / 100);
+    call();
+    const auto [launches, allocations, fills, copies, waits, questions] = counted(call);
+    EXPECT_EQ(launches, 1);
+    EXPECT_EQ(allocations + fills + copies + waits, 0);
+  }
+  EXPECT_EQ(count[0], n / 10);
 }
 
 }  // namespace

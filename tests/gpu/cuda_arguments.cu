@@ -3,11 +3,17 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <thrust/device_vector.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/discard_iterator.h>
+#include <thrust/iterator/permutation_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/iterator/zip_iterator.h>
 
 #include <complex>
 #include <string>
 
 #include "tests/gpu/vendor_halves.hpp"
+#include "upsweep/stl.hpp"
 
 namespace {
 
@@ -29,6 +35,49 @@ void device_lambdas_and_vectors() {
   expect_value(upsweep::argmax(gpu{}, out).index, std::int64_t{99'999}, "argmax");
   const std::span first(twos.data().get(), 10);
   expect_value(upsweep::reduce(gpu{}, first, device_only_product{}), 1024, "a product");
+}
+
+struct product_of_both {
+  __host__ __device__ int operator()(const thrust::tuple<int, int>& pair) const {
+    return thrust::get<0>(pair) * thrust::get<1>(pair);
+  }
+};
+
+void iterators_and_functions() {
+  namespace stl = upsweep::stl;
+  static_assert(upsweep::detail::has_addresses<thrust::device_vector<int>::iterator>);
+  const thrust::counting_iterator<int> zero(0);
+  thrust::device_vector<int> x(10'000);
+  thrust::device_vector<int> y(x.size());
+  stl::inclusive_scan(gpu{}, zero, zero + 10'000, x.rbegin(), thrust::maximum<int>());
+  expect_value<int>(x[0], 9999, "a scan into a reversed vector");
+  expect_value<long>(stl::max_element(gpu{}, x.begin(), x.end()) - x.begin(), 0, "max_element");
+  expect_value<long>(
+      stl::max_element(gpu{}, x.begin(), x.end(), thrust::greater<int>()) - x.begin(), 9999,
+      "by >");
+  const auto is_even = [] __device__(int value) -> bool { return value % 2 == 0; };
+  expect_value<long>(stl::copy_if(gpu{}, x.begin(), x.end(), y.begin(), is_even) - y.begin(), 5000,
+                     "copy_if");
+  expect_value<int>(y[1], 9996, "its output");
+  const auto nowhere = thrust::make_discard_iterator();
+  expect_value<long>(stl::copy_if(gpu{}, zero, zero + 7, nowhere, is_even) - nowhere, 4, "a count");
+  const auto pairs =
+      thrust::make_zip_iterator(zero, thrust::make_permutation_iterator(x.begin(), x.begin()));
+  const auto squares = thrust::make_transform_iterator(pairs, product_of_both{});
+  expect_value(stl::reduce(gpu{}, squares, squares + 4), 14, "squares");
+  expect_value(stl::transform_reduce(gpu{}, zero, zero + 4, zero, 0), 14, "a dot product");
+  const auto doubled = [] __device__(int value) -> int { return 2 * value; };
+  expect_value(stl::transform_reduce(gpu{}, zero, zero + 4, doubled, 0, thrust::plus<int>()), 12,
+               "Thrust's order");
+  stl::transform_exclusive_scan(gpu{}, zero, zero + 4, y.begin(), 1, thrust::plus<int>(), doubled);
+  expect_value<int>(y[3], 7, "the standard's order");
+
+  int* const out = y.data().get();
+  upsweep::offsets(
+      gpu{}, upsweep::generated(9999, [] __device__(std::int64_t i) -> int { return i % 2; }),
+      upsweep::sink<int>(10'000,
+                         [out] __device__(std::int64_t i, int offset) { out[9999 - i] = offset; }));
+  expect_value<int>(y[0], 4999, "offsets into a sink");
 }
 
 void device_code_in_lines_and_segments() {
@@ -104,6 +153,7 @@ int main() {
   for (const auto& [name, body] :
        {std::pair{"cuda/device lambdas and vectors", &device_lambdas_and_vectors},
         std::pair{"cuda/device code in lines and segments", &device_code_in_lines_and_segments},
+        std::pair{"cuda/iterators and functions", &iterators_and_functions},
         std::pair{"cuda/memory that a graph allocates", &memory_of_a_graph},
         std::pair{"cuda/a reset of the device", &reset_of_the_device}}) {
     results.run(name, [run = body] {

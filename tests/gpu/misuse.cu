@@ -2,6 +2,8 @@
 
 #include <deque>
 #include <span>
+#include <upsweep/compaction.hpp>
+#include <upsweep/functions.hpp>
 #include <upsweep/gpu.hpp>
 
 struct host_only {
@@ -10,6 +12,7 @@ struct host_only {
   bool operator==(const host_only& other) const { return value == other.value; }
   explicit operator bool() const { return value != 0; }
   int operator()(int x) const { return x + value; }
+  void operator()(std::int64_t /*i*/, int /*x*/) const {}
 };
 
 struct made_on_host {
@@ -40,6 +43,12 @@ void misuse(std::span<int> ints, std::span<host_only> structs, std::span<made_on
   upsweep::inclusive_scan(gpu{}, ints, ints, upsweep::by_keys(structs));
 #elif defined(HOST_FLAGS)         // __host__ function
   upsweep::inclusive_scan(gpu{}, ints, ints, upsweep::by_flags(structs));
+#elif defined(HOST_GENERATOR)     // __host__ function
+  upsweep::inclusive_scan(gpu{}, upsweep::generated(ints.size(), host_only{}), ints);
+#elif defined(HOST_SINK)          // __host__ function
+  upsweep::inclusive_scan(gpu{}, ints, upsweep::sink<int>(ints.size(), host_only{}));
+#elif defined(HOST_PREDICATE)     // __host__ function
+  upsweep::select(gpu{}, ints, ints, host_only{});
 #elif defined(HOST_MAPPED_MARKS)  // __host__ function
   upsweep::inclusive_scan(gpu{}, ints, ints,
                           upsweep::by_offsets(upsweep::mapped(ints, host_only{})));

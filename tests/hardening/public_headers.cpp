@@ -12,6 +12,7 @@
 #include <upsweep/metal.hpp>
 #include <upsweep/opencl.hpp>
 #include <upsweep/openmp.hpp>
+#include <upsweep/stl.hpp>
 
 int main(int argc, char** /*argv*/) try {
   using namespace upsweep;
@@ -25,7 +26,8 @@ int main(int argc, char** /*argv*/) try {
   scanner<float> line;
   line.inclusive(cpu{}, mapped(counts, [](int count) { return float16(count); }), sums);
   const bool is_right = total == 51 && starts.back() == 200 && line.total() == 200 &&
-                        argmax(openmp{}, sums).index == 99;
+                        argmax(openmp{}, sums).index == 99 &&
+                        select(cpu{}, counts, starts, halves) == 100;
   return is_right ? 0 : 1;
 } catch (const std::exception&) {
   return 1;

@@ -17,13 +17,19 @@ struct named_algorithm {
   job_kind kind;
 };
 
-constexpr std::array<named_algorithm, UPSWEEP_ARGMAX + 1> algorithms{
+constexpr std::array<named_algorithm, UPSWEEP_REDUCE_BY_KEY + 1> algorithms{
     {{"inclusive_scan", job_kind::inclusive},
      {"exclusive_scan", job_kind::exclusive},
      {"offsets", job_kind::exclusive},
      {"reduce", job_kind::reduce},
      {"argmin", job_kind::search},
-     {"argmax", job_kind::search}}};
+     {"argmax", job_kind::search},
+     {"select", job_kind::select},
+     {"partition", job_kind::partition},
+     {"select_indices", job_kind::select},
+     {"unique", job_kind::select},
+     {"run_lengths", job_kind::reduce},
+     {"reduce_by_key", job_kind::reduce}}};
 
 element_type type_named(const char* name, const char* argument, upsweep_type type) {
   if (type < UPSWEEP_BOOL || type > std::ssize(listed_types))
@@ -64,14 +70,43 @@ UPSWEEP_INLINE operand operand_from(const char* name, const char* argument,
 std::optional<along> axis_of(const char* name, const upsweep_call& given) {
   if (given.lines < UPSWEEP_ALONG_LAST || given.lines > UPSWEEP_ALONG_AXES)
     refuse(name, "lines is ", static_cast<int>(given.lines), ", which names no kind of lines");
-  if (given.lines <= UPSWEEP_ALONG_AXIS)
-    return along{given.lines == UPSWEEP_ALONG_AXIS ? given.axis : -1, given.reverse != 0};
-  if (given.reverse != 0) refuse(name, "reverse is only for lines along an axis");
+  const bool has_axis =
+      given.lines == UPSWEEP_ALONG_AXIS || (given.lines != UPSWEEP_ALONG_LAST && given.in.rank > 1);
+  if (given.lines != UPSWEEP_WHOLE && given.lines != UPSWEEP_ALONG_AXES)
+    return along{has_axis ? given.axis : -1, given.reverse != 0};
+  if (given.reverse != 0) refuse(name, "reverse is only for lines along an axis, and segments");
   if (given.lines == UPSWEEP_WHOLE && given.algorithm <= UPSWEEP_OFFSETS)
     refuse(name, "UPSWEEP_WHOLE is not for scans; pass the array as one dimension");
   if (given.lines == UPSWEEP_ALONG_AXES && given.algorithm != UPSWEEP_REDUCE)
     refuse(name, "UPSWEEP_ALONG_AXES is only for UPSWEEP_REDUCE");
   return std::nullopt;
+}
+
+// For every array but `in`.
+operand native_operand(const char* name, const char* argument, const upsweep_array& given,
+                       layout& axes) {
+  if (given.byte_swapped != 0) refuse(name, "only in may be byte-swapped");
+  return operand_from(name, argument, given, axes);
+}
+
+void compact(job& call, job_options& options, const upsweep_call& given) {
+  const char* const name = options.name;
+  const upsweep_algorithm algorithm = given.algorithm;
+  if (given.lines != UPSWEEP_ALONG_LAST || given.reverse != 0 || given.extremes != nullptr)
+    refuse(name, "it takes one line forwards, and no lines, reverse or extremes");
+  if (given.count == nullptr) refuse(name, "count is null");
+  std::array<layout, 3> axes;
+  const operand count = native_operand(name, "count", *given.count, axes[0]);
+  call.count = &count;
+  std::optional<operand> keys_out;
+  std::optional<operand> marks;
+  if (given.keys_out != nullptr)
+    call.keys_out = &keys_out.emplace(native_operand(name, "keys_out", *given.keys_out, axes[1]));
+  if (algorithm <= UPSWEEP_PARTITION || algorithm == UPSWEEP_REDUCE_BY_KEY)
+    options.marks = &marks.emplace(native_operand(name, "marks", given.marks, axes[2]));
+  options.segments = algorithm >= UPSWEEP_UNIQUE ? marked_by::keys : marked_by::flags;
+  check_and_compact(call, options,
+                    algorithm == UPSWEEP_SELECT_INDICES || algorithm == UPSWEEP_RUN_LENGTHS);
 }
 
 }  // namespace
@@ -106,7 +141,7 @@ const driver& driver_for(const char* name, upsweep_backend backend) {
 
 void translate_and_run(const upsweep_call& given) {
   const driver& on = driver_for("run", given.backend);
-  if (given.algorithm < UPSWEEP_INCLUSIVE_SCAN || given.algorithm > UPSWEEP_ARGMAX)
+  if (given.algorithm < UPSWEEP_INCLUSIVE_SCAN || given.algorithm > UPSWEEP_REDUCE_BY_KEY)
     refuse("run", "algorithm is ", static_cast<int>(given.algorithm), ", which names no algorithm");
   const auto [name, kind] = entry(algorithms, given.algorithm);
   layout in_axes;
@@ -129,15 +164,19 @@ void translate_and_run(const upsweep_call& given) {
   if (given.init != nullptr && kind != job_kind::search)
     options.init_type = type_named(name, "init", given.init_type);
   options.swaps_input = given.in.byte_swapped != 0;
-  const bool has_marks = UPSWEEP_BY_OFFSETS <= given.lines && given.lines <= UPSWEEP_BY_KEYS;
-  if (given.out.byte_swapped != 0 || (has_marks && given.marks.byte_swapped != 0))
-    refuse(name, "only in may be byte-swapped");
+  if (given.out.byte_swapped != 0) refuse(name, "only in may be byte-swapped");
+  if (given.algorithm >= UPSWEEP_SELECT) return compact(call, options, given);
+  if (given.count != nullptr || given.keys_out != nullptr)
+    refuse(name, "it takes no count or keys_out");
   if (given.lines == UPSWEEP_ALONG_AXES) options.axes = static_cast<std::uint32_t>(given.axis);
-  if (!has_marks) return check_and_run(call, options);
-  const operand marks = operand_from(name, "marks", given.marks, marks_axes);
-  options.segments = static_cast<marked_by>(given.lines - UPSWEEP_BY_OFFSETS);
-  options.marks = &marks;
-  check_and_run(call, options);
+  std::optional<operand> marks;
+  if (UPSWEEP_BY_OFFSETS <= given.lines && given.lines <= UPSWEEP_BY_KEYS) {
+    options.marks = &marks.emplace(native_operand(name, "marks", given.marks, marks_axes));
+    options.segments = static_cast<marked_by>(given.lines - UPSWEEP_BY_OFFSETS);
+  }
+  if (given.extremes == nullptr) return check_and_run(call, options);
+  layout extremes_axes;
+  check_and_search(call, options, native_operand(name, "extremes", *given.extremes, extremes_axes));
 }
 
 }  // namespace upsweep::detail

@@ -1,5 +1,5 @@
 """
-Scans, reductions and searches with the same bits on every back end.
+Scans, reductions, searches and compaction with the same bits on every back end.
 
 The functions have Base's names and are not exported: write `Upsweep.cumsum(A)`. Each takes
 `backend` (`:cpu`, `:serial`, `:opencl`, `:metal` or `:gpu`) and `threads` (0 is all). A `CuArray` or
@@ -14,5 +14,6 @@ include("places.jl")
 include("arguments.jl")
 include("scans.jl")
 include("reductions.jl")
+include("compaction.jl")
 
 end

@@ -55,27 +55,35 @@ function chosen_backend(backend, device)
     return backend
 end
 
-# Along dimension `d`, which may be past the last, or over all of `A` if it is `nothing`.
-function run!(algorithm, op, B, A, d; init=nothing, backend::Union{Nothing,Symbol}=nothing,
-              threads::Integer=0)
-    device = device_of(A, B)
+# Along dimension `d`, which may be past the last, or over all of `A` if it is `nothing`. `more` are
+# the call's other arrays, by their names in upsweep.h.
+function run!(algorithm, op, B, A, d, more::NamedTuple=(;); init=nothing,
+              backend::Union{Nothing,Symbol}=nothing, threads::Integer=0)
+    arrays = (; input=A, output=B, more...)
+    device = device_of(arrays...)
     backend = backend_code(chosen_backend(backend, device))
     d = d === nothing ? d : min(d, ndims(A) + 1)
     rank = max(ndims(A), something(d, 0))
-    in_axes = axes_table(A, rank)
-    out_axes = axes_table(B, algorithm <= exclusive_scan ? rank : ndims(B))
+    tables = (; input=axes_table(A, rank),
+              output=axes_table(B, algorithm <= exclusive_scan ? rank : ndims(B)),
+              map(array -> axes_table(array, ndims(array)), more)...)
     start = [something(init, false)]
     init_type = type_code(eltype(start))
     run = library_function(:upsweep_run)
-    GC.@preserve A B in_axes out_axes start begin
-        input, output = c_array(A, in_axes), c_array(B, out_axes)
+    slots = [CArray() for _ in arrays]
+    GC.@preserve arrays tables start slots begin
+        described = map(c_array, arrays, tables)
+        slots .= values(described)
+        place(name) = haskey(arrays, name) ? pointer(slots, findfirst(==(name), keys(arrays))) : C_NULL
         queue, waits = device === nothing ? (C_NULL, true) : enter(Val(device))
         # An Array may be pinned, and CUDA would then use it after the call.
-        wait = waits || home_of(A) === :host || home_of(B) === :host
-        submit(run, CCall(; algorithm, op=operator_code(op), input, output, init_type,
-                          init=init === nothing ? C_NULL : pointer(start),
-                          lines=d === nothing ? WHOLE : ALONG_AXIS, axis=rank - something(d, rank),
-                          wait, backend, threads, queue))
+        wait = waits || any(array -> home_of(array) === :host, arrays)
+        lines = algorithm >= selection ? ALONG_LAST : d === nothing ? WHOLE : ALONG_AXIS
+        submit(run, CCall(; algorithm, op=operator_code(op), described.input, described.output,
+                          init_type, init=init === nothing ? C_NULL : pointer(start), lines,
+                          axis=rank - something(d, rank), wait, backend, threads, queue,
+                          marks=get(described, :marks, CArray()), extremes=place(:extremes),
+                          keys_out=place(:keys_out), count=place(:count)))
     end
     return B
 end

@@ -1,7 +1,20 @@
 # The mirror of upsweep/upsweep.h, and the calls into it.
 
-@enum Algorithm::Int32 inclusive_scan = 0 exclusive_scan = 1 reduction = 3 first_least first_greatest
+@enum Algorithm::Int32 begin
+    inclusive_scan = 0
+    exclusive_scan
+    reduction = 3
+    first_least
+    first_greatest
+    selection
+    partitioning
+    positions
+    first_keys
+    lengths_of_runs
+    totals_of_runs
+end
 
+const ALONG_LAST = Int32(0)
 const ALONG_AXIS = Int32(1)
 const WHOLE = Int32(2)
 
@@ -38,6 +51,9 @@ Base.@kwdef struct CCall
     threads::Int32
     queue::Ptr{Cvoid}
     scanner::Ptr{Cvoid} = C_NULL
+    extremes::Ptr{CArray} = C_NULL
+    keys_out::Ptr{CArray} = C_NULL
+    count::Ptr{CArray} = C_NULL
 end
 
 "A back end is missing, or its device failed."

@@ -1,23 +1,25 @@
 reduced_size(A, dims) = ntuple(d -> d in dims ? 1 : size(A, d), Val(ndims(A)))
 line_size(A, dims) = ntuple(d -> d in dims ? size(A, d) : 1, Val(ndims(A)))
 
-# One result of type `T` from all of `A`, or an array of them with length 1 along `dims`.
-function results_of(algorithm, op, ::Type{T}, A, ::Colon; options...) where {T}
-    return run!(algorithm, op, Array{T}(undef), A, nothing; options...)[]
+# One result of type `T` from all of `A`, or an array of them with length 1 along `dims`. A search
+# may also fill `extremes`, which is shaped alike.
+function results_of(algorithm, op, ::Type{T}, A, ::Colon, more=(;); options...) where {T}
+    return run!(algorithm, op, Array{T}(undef), A, nothing, more; options...)[]
 end
 
-function results_of(algorithm, op, ::Type{T}, A, dims; options...) where {T}
+function results_of(algorithm, op, ::Type{T}, A, dims, more=(;); options...) where {T}
     foreach(check_dimension, dims)
     along = [d for d in 1:ndims(A) if d in dims]
     kept = [d for d in 1:ndims(A) if !(d in dims)]
     B = array_like(A, T, reduced_size(A, dims))
     if length(along) == 1
-        run!(algorithm, op, dropdims(B; dims=along[1]), A, along[1]; options...)
+        dropped(array) = dropdims(array; dims=along[1])
+        run!(algorithm, op, dropped(B), A, along[1], map(dropped, more); options...)
     else
         order = [along; kept]
         gathered = issorted(order) ? dense(A) : permutedims(home_of(A) === :host ? A : dense(A), order)
         lines = reshape(gathered, Base.prod(line_size(A, dims)), length(B))
-        run!(algorithm, op, vec(B), lines, 1; options...)
+        run!(algorithm, op, vec(B), lines, 1, map(vec, more); options...)
     end
     return B
 end
@@ -51,10 +53,10 @@ minimum(A; options...) = reduce_with(min, unwidened, A; options...)
 "The greatest element, with the arguments of `Upsweep.sum`."
 maximum(A; options...) = reduce_with(max, unwidened, A; options...)
 
-function search(algorithm, A; dims=:, options...)
+function search(algorithm, A, more=(;); dims=:, options...)
     check_array(A)
     check_not_empty(A, dims, "")
-    found = results_of(algorithm, +, Int64, A, dims; options...)
+    found = results_of(algorithm, +, Int64, A, dims, more; options...)
     dims isa Colon && return keys(A)[found+1]
     # By broadcasting, which a device does for itself.
     line = Ref(CartesianIndices(line_size(A, dims)))
@@ -74,3 +76,16 @@ argmax(A; options...) = search(first_greatest, A; options...)
 
 "As `Upsweep.argmax`, for the least."
 argmin(A; options...) = search(first_least, A; options...)
+
+function search_with_values(algorithm, A; dims=:, options...)
+    check_array(A)
+    extremes = dims isa Colon ? Array{eltype(A)}(undef) : array_like(A, eltype(A), reduced_size(A, dims))
+    found = search(algorithm, A, (; extremes); dims, options...)
+    return dims isa Colon ? extremes[] : extremes, found
+end
+
+"The greatest element and its index, with the arguments and the rules of `Upsweep.argmax`."
+findmax(A; options...) = search_with_values(first_greatest, A; options...)
+
+"As `Upsweep.findmax`, for the least."
+findmin(A; options...) = search_with_values(first_least, A; options...)

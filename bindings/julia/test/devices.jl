@@ -48,6 +48,16 @@ end
         @test agrees(Upsweep.cumsum, package, rand(rng, Float16, 5000))
     end
 
+    @testset "compaction, and the values of searches" begin
+        keys = rand(rng, Int16(0):Int16(1), 9000)
+        for call in (A -> Upsweep.select(A, A), A -> Upsweep.partition(A, keys .> 0)[1],
+                     Upsweep.findall, Upsweep.unique_runs, A -> Upsweep.run_lengths(A)[2],
+                     A -> Upsweep.reduce_by_key(+, A, A)[2], Upsweep.findmax)
+            @test agrees(call, package, keys)
+        end
+        @test agrees(A -> Upsweep.findmin(A; dims=2)[1], package, Float16.(cube))
+    end
+
     @testset "between the host and the device, and between tasks" begin
         A = package.DeviceArray([1, 2, 3])
         @test Upsweep.cumsum!(zeros(Int, 3), A) == [1, 3, 6]

@@ -37,6 +37,7 @@ end
 @testset "Upsweep" begin
     include("against_base.jl")
     include("bits.jl")
+    include("compaction.jl")
     include("bad_input.jl")
 
     @testset "a long call lets other threads collect garbage" begin

@@ -3,16 +3,18 @@
 
 #include "arrays.hpp"
 #include "errors.hpp"
+#include "selection.hpp"
 #include "shortcut.hpp"
 #include "unlocked.hpp"
 
 namespace upsweep::python {
 namespace {
 
-void run(upsweep_algorithm algorithm, upsweep_op op, nb::handle source, nb::handle target,
-         upsweep_type accumulator, nb::handle initial, upsweep_lines lines, std::int32_t axis,
-         bool reverse, nb::handle marks, upsweep_backend backend, std::int32_t threads,
-         std::uintptr_t stream) {
+// Returns the count, of a call that has one.
+std::int64_t run(upsweep_algorithm algorithm, upsweep_op op, nb::handle source, nb::handle target,
+                 upsweep_type accumulator, nb::handle initial, upsweep_lines lines,
+                 std::int32_t axis, bool reverse, nb::handle marks, nb::handle keys_out,
+                 upsweep_backend backend, std::int32_t threads, std::uintptr_t stream) {
   upsweep_call call = UPSWEEP_CALL_INIT;
   call.algorithm = algorithm;
   call.op = op;
@@ -34,8 +36,12 @@ void run(upsweep_algorithm algorithm, upsweep_op op, nb::handle source, nb::hand
     call.init = value.data;
     call.init_type = value.type;
   }
-
+  upsweep_array keys{};
+  std::optional<borrowed_array> borrowed_keys;
+  if (!keys_out.is_none()) borrowed_keys.emplace(keys_out, keys), call.keys_out = &keys;
+  if (algorithm >= UPSWEEP_SELECT) return run_and_count(call);
   raise_unless_ok(run_unlocked(call));
+  return 0;
 }
 
 void define_enumerations(const nb::module_& module) {
@@ -48,7 +54,11 @@ void define_enumerations(const nb::module_& module) {
       .value("offsets", UPSWEEP_OFFSETS)
       .value("reduce", UPSWEEP_REDUCE)
       .value("argmin", UPSWEEP_ARGMIN)
-      .value("argmax", UPSWEEP_ARGMAX);
+      .value("argmax", UPSWEEP_ARGMAX)
+      .value("select", UPSWEEP_SELECT)
+      .value("select_indices", UPSWEEP_SELECT_INDICES)
+      .value("run_lengths", UPSWEEP_RUN_LENGTHS)
+      .value("reduce_by_key", UPSWEEP_REDUCE_BY_KEY);
   nb::enum_<upsweep_op>(module, "Op")
       .value("plus", UPSWEEP_PLUS)
       .value("multiplies", UPSWEEP_MULTIPLIES)
@@ -80,8 +90,10 @@ void define(nb::module_& module) {
   module.attr("MAX_RANK") = UPSWEEP_MAX_RANK;
   module.attr("HAS_CUDA") = UPSWEEP_PYTHON_HAS_CUDA != 0;
   module.def("run", &run, "algorithm"_a, "op"_a, "source"_a, "target"_a, "accumulator"_a,
-             "initial"_a.none(), "lines"_a, "axis"_a, "reverse"_a, "marks"_a.none(), "backend"_a,
-             "threads"_a, "stream"_a);
+             "initial"_a.none(), "lines"_a, "axis"_a, "reverse"_a, "marks"_a.none(),
+             "keys_out"_a.none(), "backend"_a, "threads"_a, "stream"_a);
+  module.def("select_plainly", &select_plainly, "condition"_a.none(), "elements"_a.none(),
+             "threads"_a.none());
   module.def("shortcut", &shortcut);
 }
 

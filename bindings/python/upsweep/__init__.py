@@ -4,18 +4,22 @@ The functions take NumPy's arguments, and arrays of NumPy, PyTorch, CuPy or JAX.
 """
 
 from upsweep import _native, _reductions, _scans
+from upsweep._compaction import compress, flatnonzero, run_lengths
 
 __all__ = [
     "argmax",
     "argmin",
+    "compress",
     "cummax",
     "cummin",
     "cumprod",
     "cumsum",
+    "flatnonzero",
     "max",
     "min",
     "offsets",
     "prod",
+    "run_lengths",
     "sum",
 ]
 __version__: str = _native.VERSION

@@ -28,6 +28,8 @@ class Job:
     reverse: bool = False
     marks: tuple[Library, Array] | None = None
     initial: SupportsFloat | None = None
+    results: int | None = None
+    """How many there are along the axis, where marks decide that."""
     _accumulator: str = field(init=False, default="none")
 
     @property
@@ -41,7 +43,7 @@ class Job:
         if target is not None and tuple(target.shape) != shape:
             raise ValueError(f"out has shape {tuple(target.shape)}, and the result {shape}")
         result_type = self._settle_types(dtype, target)
-        if not self.is_on_cpu or self.algorithm is Algorithm.offsets:
+        if not self.is_on_cpu or self.algorithm in (Algorithm.offsets, Algorithm.reduce_by_key):
             self.source = library.normalise(self.source)
         self._limit_rank()
         written = self._written_shape()
@@ -49,7 +51,7 @@ class Job:
         if target is not None and self._fill(target, written):
             return out
         like = self.source if tuple(self.source.shape) == written else None
-        result = library.produce(written, result_type, like, self._launch)
+        result = library.produce(written, result_type, like, self.launch)
         if written != shape:
             result = library.reshape(result, shape)
         if target is None:
@@ -93,6 +95,8 @@ class Job:
 
     def _written_shape(self) -> Shape:
         shape = tuple(self.source.shape)
+        if self.results is not None:
+            return (*shape[: self.axis], self.results, *shape[self.axis + 1 :])
         if self.algorithm is Algorithm.offsets:
             return (shape[0] + 1,)
         if self.algorithm in (Algorithm.inclusive_scan, Algorithm.exclusive_scan):
@@ -108,7 +112,7 @@ class Job:
         if not is_view or not self.library.is_addressable(target):
             return False
         try:
-            self.library.fill(self.library.reshape(target, written), self._launch)
+            self.library.fill(self.library.reshape(target, written), self.launch)
         except ValueError:
             # Nothing was written. Overlap is cured by a new array, and any other fault recurs.
             return False
@@ -129,7 +133,8 @@ class Job:
             )
         return Backend[name]
 
-    def _launch(self, target: Array, stream: int) -> None:
+    def launch(self, target: Array, stream: int, keys_out: Array | None = None) -> int:
+        """Returns the number of results, of a call that counts them."""
         backend = self._chosen_backend()
         threads = operator.index(self.threads)
         if threads < 0:
@@ -139,7 +144,7 @@ class Job:
             initial = np.empty((), self._accumulator)
             initial[()] = plain_number(self.initial, "initial")
         lend = self.library.lend
-        _native.run(
+        count = _native.run(
             algorithm=self.algorithm,
             op=self.op,
             source=lend(self.source, stream),
@@ -150,7 +155,11 @@ class Job:
             axis=self.axis,
             reverse=self.reverse,
             marks=None if self.marks is None else self.marks[0].lend(self.marks[1], stream),
+            keys_out=None if keys_out is None else lend(keys_out, stream),
             backend=backend,
             threads=min(threads, _MOST_THREADS),
             stream=stream,
         )
+        if self.lines is Lines.along_last and self.results not in (None, count):
+            raise RuntimeError("another thread changed an argument during the call")
+        return count

@@ -1,5 +1,6 @@
-"""Makes a public function of a Python one, by putting the C++ shortcut before it."""
+"""Makes a public function of a Python one, for most by putting the C++ shortcut before it."""
 
+import functools
 import inspect
 import sys
 from collections.abc import Callable
@@ -10,8 +11,8 @@ from upsweep import _native
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
+_OUT_DOC = "out: an array of the input's kind and the result's shape. It may overlap the input."
 _SHARED_DOC = """\
-out: an array of the input's kind and the result's shape. It may overlap the input.
 threads: the most threads to use; 0 is all. The result does not depend on it.
 backend: "cpu", "serial", "opencl", "metal" or "gpu". By default it is "gpu" for CUDA arrays,
     and else "cpu"."""
@@ -31,6 +32,12 @@ def _untraced(general: Callable[Parameters, Result]) -> Callable[Parameters, Res
     return call
 
 
+def publish_as_is(general: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    general.__module__ = "upsweep"
+    general.__doc__ = f"{inspect.cleandoc(general.__doc__ or '')}\n{_SHARED_DOC}"
+    return functools.wraps(general)(_untraced(general))
+
+
 def publish(
     general: Callable[Parameters, Result],
     name: str,
@@ -46,7 +53,7 @@ def publish(
         sys.modules["upsweep"],
         name,
         # This is where `inspect` looks for a built-in function's signature.
-        f"{name}{bare}\n--\n\n{inspect.cleandoc(doc)}\n{_SHARED_DOC}",
+        f"{name}{bare}\n--\n\n{inspect.cleandoc(doc)}\n{_OUT_DOC}\n{_SHARED_DOC}",
         algorithm,
         op,
         tuple(parameters),

@@ -5,16 +5,18 @@ import operator
 from typing import SupportsFloat, SupportsIndex
 
 from upsweep import _dtypes
-from upsweep._axes import reduced_axes
+from upsweep._axes import one_axis, reduced_axes
+from upsweep._compaction import backend_for_marks, counted, flattened, integers_from
 from upsweep._job import Job
-from upsweep._libraries import Array, Shape, adopt
+from upsweep._libraries import Array, Shape, adopt, adopt_marks
 from upsweep._native import MAX_RANK, Algorithm, Lines, Op
 from upsweep._publish import publish
 from upsweep._signatures import Axes, BackendName, Extreme, Input, Search, Total
 
 _AXES_DOC = """axis: an axis or a tuple of them. None takes all.
         keepdims: leave each reduced axis in the result, with one element.
-        initial: a value to start every result."""
+        initial: a value to start every result.
+        by_keys: a number for each position on one axis. Each run of equal ones gives a result."""
 
 
 def _aim(job: Job, axis: Axes, keepdims: bool, name: str) -> Shape:
@@ -47,6 +49,31 @@ def _aim(job: Job, axis: Axes, keepdims: bool, name: str) -> Shape:
     return kept_shape
 
 
+def _aim_at_runs(job: Job, axis: Axes, by_keys: Input) -> Shape:
+    """As `_aim`, with one result for each run. The axis stays."""
+    if isinstance(axis, tuple):
+        raise TypeError("with by_keys, axis must be one axis or None")
+    if axis is None or job.source.ndim == 0:
+        job.source = flattened(job.library, job.source)
+    shape = tuple(job.source.shape)
+    job.axis = 0 if axis is None else one_axis(axis, len(shape))
+    library, keys = job.marks = adopt_marks(by_keys, "by_keys", job.library)
+    if tuple(keys.shape) != (shape[job.axis],):
+        raise ValueError(
+            f"by_keys has shape {tuple(keys.shape)}, and the axis {shape[job.axis]} elements"
+        )
+    place = backend_for_marks(library, job.library, job.backend)
+    runs = counted(Algorithm.run_lengths, library, keys, job.threads, place)
+    job.results = count = runs.results or 0
+    if len(shape) == 1:
+        job.algorithm, job.lines = Algorithm.reduce_by_key, Lines.along_last
+    else:
+        lengths = integers_from(runs)
+        starts = Job(library, Algorithm.offsets, Op.plus, lengths, runs.lines, job.threads, place)
+        job.marks, job.lines = (library, starts.run((count + 1,), None, None)), Lines.by_offsets
+    return (*shape[: job.axis], count, *shape[job.axis + 1 :])
+
+
 def _reduction(
     a: Input, op: Op, initial: SupportsFloat | None, threads: int, backend: str | None
 ) -> Job:
@@ -65,10 +92,13 @@ def total(name: str, op: Op, noun: str) -> Total:
         keepdims: bool = False,
         initial: SupportsFloat | None = None,
         *,
+        by_keys: Input | None = None,
         threads: int = 0,
         backend: BackendName | None = None,
     ) -> Array:
         job = _reduction(a, op, initial, threads, backend)
+        if by_keys is not None:
+            return job.run(_aim_at_runs(job, axis, by_keys), dtype, out)
         return job.run(_aim(job, axis, keepdims, name), dtype, out)
 
     doc = f"""Return the {noun} of the elements, as numpy.{name} does.
@@ -86,10 +116,13 @@ def extreme(name: str, op: Op) -> Extreme:
         keepdims: bool = False,
         initial: SupportsFloat | None = None,
         *,
+        by_keys: Input | None = None,
         threads: int = 0,
         backend: BackendName | None = None,
     ) -> Array:
         job = _reduction(a, op, initial, threads, backend)
+        if by_keys is not None:
+            return job.run(_aim_at_runs(job, axis, by_keys), None, out)
         return job.run(_aim(job, axis, keepdims, op.name), None, out)
 
     doc = f"""Return the {op.name} of the elements, or NaN if there is one, as numpy.{name} does.

@@ -20,13 +20,8 @@ def _cut_into_segments(job: Job, choices: dict[Lines, Input | None]) -> None:
         raise ValueError(f"{given[0].name} and {given[1].name} cannot both be given")
     job.lines = given[0]
     library, marks = job.marks = adopt_marks(choices[job.lines], job.lines.name, job.library)
-    if job.reverse:
-        raise ValueError(f"reverse cannot be combined with {job.lines.name}")
-    if job.source.ndim != 1 or marks.ndim != 1:
-        raise ValueError(
-            f"segments are one-dimensional, but the input has shape {tuple(job.source.shape)} "
-            f"and {job.lines.name} {tuple(marks.shape)}"
-        )
+    if marks.ndim != 1:
+        raise ValueError(f"{job.lines.name} has shape {tuple(marks.shape)}, not one dimension")
     marks_type = library.type_name(marks.dtype)
     if job.lines is Lines.by_offsets and not _dtypes.is_integer(marks_type):
         raise TypeError(f"by_offsets holds {marks_type}, not integers")
@@ -66,9 +61,9 @@ def scan(name: str, op: Op, summary: str) -> Scan:
         axis: the axis to scan along. None flattens the input.
         dtype: the type to combine in, and the result's.
         exclusive: leave each element out of its own result.
-        reverse: scan each line from its end.
+        reverse: scan each line or segment from its end.
         initial: a value to start every line or segment.
-        by_offsets: k + 1 integers, rising from 0 to n, that cut the input into k segments.
+        by_offsets: k + 1 integers, rising from 0 to n, that cut the axis into k segments.
         by_flags: n flags; a segment starts at each that is not 0.
         by_keys: n numbers; a segment is a run of equal ones."""
     return publish(general, name, Algorithm.inclusive_scan, op, doc)

@@ -126,6 +126,7 @@ class Total(Protocol):
         keepdims: bool = False,
         initial: SupportsFloat | None = None,
         *,
+        by_keys: Input | None = None,
         threads: int = 0,
         backend: BackendName | None = None,
     ) -> Any: ...
@@ -140,6 +141,7 @@ class Extreme(Protocol):
         keepdims: bool = False,
         initial: SupportsFloat | None = None,
         *,
+        by_keys: Input | None = None,
         threads: int = 0,
         backend: BackendName | None = None,
     ) -> Any: ...

@@ -27,7 +27,8 @@ struct axis_lines {
   std::int64_t count;
 };
 
-enum class line_result : std::uint8_t { line, element };
+// What a line gives: as many elements, one, or any number.
+enum class line_result : std::uint8_t { line, element, segments };
 
 // `in` and `out` are any lines of their arrays that start at the first element.
 template <class In, class Out>
@@ -36,8 +37,15 @@ axis_lines<In, Out> lines_along(const char* call, In in, const layout& in_array,
   const int axis = checked_axis(call, lines, in_array.rank);
   layout in_rest = without_axis(in_array, axis);
 
-  const bool whole_lines = result == line_result::line;
-  const layout& wanted = whole_lines ? in_array : in_rest;
+  const bool whole_lines = result != line_result::element;
+  layout by_segments;
+  if (result == line_result::segments) {
+    by_segments = in_array;
+    if (axis < out_array.rank) by_segments.axes[axis] = out_array.axes[axis];
+  }
+  const layout& wanted = result == line_result::line ? in_array
+                         : whole_lines               ? by_segments
+                                                     : in_rest;
   const bool is_single = wanted.rank == 0 && same_shape(out_array, line_layout(1, 1));
   if (!same_shape(out_array, wanted) && !is_single) {
     refuse(call, "in has shape ", shape_text(in_array), " and out has shape ",

@@ -79,15 +79,20 @@ void check_apart(const char* call, const In& in, const layout& in_array, const O
     refuse_overlap(call, shared, in_array, out_array);
 }
 
+UPSWEEP_INLINE void check_distinct_elements(const char* call, const char* name,
+                                            const layout& array) {
+  if (const overlap shared = overlap_within(array); shared != overlap::none) {
+    layout strides;
+    for (const dimension& axis : array) strides.append({axis.stride, 0});
+    refuse(call, name, " ", overlap_words(shared), " itself: shape ", shape_text(array),
+           ", strides ", shape_text(strides));
+  }
+}
+
 template <class In, class Out>
 void check_memory(const char* call, const In& in, const layout& in_array, const Out& out,
                   const layout& out_array) {
-  if (const overlap shared = overlap_within(out_array); shared != overlap::none) {
-    layout strides;
-    for (const dimension& axis : out_array) strides.append({axis.stride, 0});
-    refuse(call, "out ", overlap_words(shared), " itself: shape ", shape_text(out_array),
-           ", strides ", shape_text(strides));
-  }
+  check_distinct_elements(call, "out", out_array);
   detail::check_apart(call, in, in_array, out, out_array);
 }
 
@@ -96,6 +101,24 @@ UPSWEEP_INLINE void check_reach(const char* call, const Where& where, const In& 
                                 const Out& out) {
   backend<Where>::check(call, where, "in", in);
   backend<Where>::check(call, where, "out", out);
+}
+
+// For an output that may share no byte with another argument.
+template <class Out, class Other>
+void check_separate(const char* call, const char* name, const Out& out, const layout& out_array,
+                    const char* other_name, const Other& other, const layout& other_array) {
+  const overlap shared = detail::overlap_between(other, other_array, out, out_array);
+  if (shared == overlap::none) return;
+  refuse(call, name, " (shape ", shape_text(out_array), ") ", overlap_words(shared), " ",
+         other_name, " (shape ", shape_text(other_array), "); pass separate memory");
+}
+
+template <class Out, class Other>
+UPSWEEP_INLINE void check_separate(const char* call, const char* name, const Out& out,
+                                   const char* other_name, const Other& other) {
+  if (detail::overlap_between(other, out) == overlap::none) return;
+  detail::check_separate(call, name, out, line_layout(out.size, out.stride), other_name, other,
+                         line_layout(other.size, other.stride));
 }
 
 // In place of `lines`: one line, whose output has one more element for the total.

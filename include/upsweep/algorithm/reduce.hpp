@@ -82,14 +82,19 @@ void store_reductions(const char* call, const Where& where, In& input, Out& outp
                       segments<Kind, Marks>& lines, const Arithmetic& arithmetic,
                       carry_for<Arithmetic>& start) {
   static_assert(Kind == marked_by::offsets,
-                "upsweep: an _into call must know how many segments there are; pass by_offsets");
-  const auto in = detail::input_sequence<on_device<Where>>(input);
-  const auto out = detail::output_sequence<on_device<Where>>(output);
-  detail::check_one_dimension(call, "in", input, in);
-  detail::check_one_dimension(call, "out", output, out);
-  detail::check_reach(call, where, in, out);
-  const auto cut = detail::checked_segments(call, where, lines, in, out, true);
-  if (out.size > 0) backend<Where>::reduce_segments(where, in, out, cut.marks, arithmetic, start);
+                "upsweep: an _into call must know how many segments there are; pass by_offsets, or "
+                "use reduce_by_key");
+  detail::run_by_segments<true>(
+      call, where, input, output, lines,
+      [&](const auto&... line) {
+        backend<Where>::reduce_segments(where, line..., arithmetic, start);
+      },
+      [&](const auto& in, const auto&... batch) {
+        if constexpr (is_search<Arithmetic>) {
+          if (arithmetic.stores_values && in.size == 0) return;
+        }
+        backend<Where>::reduce_lines(where, in, batch..., arithmetic, start);
+      });
 }
 
 }  // namespace detail

@@ -17,13 +17,10 @@ UPSWEEP_INLINE void scan_line(const char* call, const Where& where, In& input, O
                               const Arithmetic& arithmetic, carry_for<Arithmetic>& before) {
   auto [in, out] =
       detail::checked_line<std::same_as<Lines, with_total>>(call, where, input, output);
-  if constexpr (is_segments<Lines>) {
-    const auto cut = detail::checked_segments(call, where, lines, in, out, false);
-    if (in.size > 0) backend<Where>::scan_segments(where, in, out, cut, kind, arithmetic, before);
-  } else if constexpr (std::same_as<Lines, with_total>) {
+  if constexpr (std::same_as<Lines, with_total>) {
     detail::check_before_offsets(call, where, in, out, arithmetic, before);
     backend<Where>::scan(where, in, out, kind, arithmetic, before);
-    detail::check_after_offsets(where, in, out, arithmetic);
+    detail::check_after_offsets(where, in, out, arithmetic, {});
   } else {
     checked_axis(call, lines, 1);
     if (lines.reverse) {
@@ -56,7 +53,17 @@ UPSWEEP_INLINE void checked_scan(const char* call, const Where& where, In& input
   const mode_for<decltype(arithmetic), element_of<In>, element_of<Out>> mode(input, output, init);
   if constexpr (spans_ranks<Where>) {
     detail::scan_slice(call, where, input, output, lines, Kind, arithmetic, init);
-  } else if constexpr (!std::same_as<Lines, along> ||
+  } else if constexpr (is_segments<Lines>) {
+    const auto start = detail::starting_carry<element_of<Out>>(call, arithmetic, init);
+    detail::run_by_segments<false>(
+        call, where, input, output, lines,
+        [&](const auto&... line) {
+          backend<Where>::scan_segments(where, line..., Kind, arithmetic, start);
+        },
+        [&](const auto&... batch) {
+          backend<Where>::scan_lines(where, batch..., Kind, arithmetic, start);
+        });
+  } else if constexpr (std::same_as<Lines, with_total> ||
                        (one_dimensional<In> && one_dimensional<Out>)) {
     auto before = detail::starting_carry<element_of<Out>>(call, arithmetic, init);
     detail::scan_line(call, where, input, output, lines, Kind, arithmetic, before);

@@ -1,12 +1,12 @@
-// The front door's checks of segments.
+// The front door's work on segments: checks the marks, and cuts each line of a table.
 #pragma once
 
-#include "upsweep/algorithm/checks.hpp"
+#include "upsweep/algorithm/axes.hpp"
 
 namespace upsweep::detail {
 
-// Where offsets start at 0, the first to descend sets the top bit of its element. Unlike a
-// comparison of 64-bit numbers, this vectorises on every instruction set.
+// Where offsets start inside the array, the first to descend sets the top bit of its element.
+// Unlike a comparison of 64-bit numbers, this vectorises on every instruction set.
 template <class Offsets>
 struct descents {
   using value_type = std::uint64_t;
@@ -22,15 +22,21 @@ struct descents {
   value_type operator[](std::int64_t i) const { return at_offset(i * stride); }
 };
 
+// `totals` says that the output takes an element for each segment, so they may leave some out.
 template <class Where, class Offsets>
 void check_offsets(const char* call, [[maybe_unused]] const Where& where, const Offsets& offsets,
-                   std::int64_t length) {
+                   std::int64_t length, bool totals) {
   using offset = typename Offsets::value_type;
   const offset first = offsets[0];
   const offset last = offsets[offsets.size - 1];
-  if (first != 0 || !holds<offset>(length) || last != static_cast<offset>(length)) {
+  const auto begin = static_cast<std::uint64_t>(first);
+  const auto end = static_cast<std::uint64_t>(last);
+  const auto whole = static_cast<std::uint64_t>(length);
+  if (totals ? std::max(begin, end) > whole : begin != 0 || end != whole) {
     refuse(call, "by_offsets runs from ", +first, " to ", +last,
-           "; it must run from 0 to in's length, ", length);
+           totals ? "; it must stay between 0 and in's length, "
+                  : "; it must run from 0 to in's length, ",
+           length);
   }
   if (offsets.size == 1) return;
   if constexpr (!on_device<Where>) {
@@ -52,57 +58,120 @@ void check_offsets(const char* call, [[maybe_unused]] const Where& where, const 
          i + 1, " is ", +offsets[i + 1]);
 }
 
-// All but the values of offsets. `in` and `out` are lines, and `totals` says that `out` takes an
-// element for each segment.
-template <class Marks, class In, class Out>
-void check_marks(const char* call, marked_by kind, const Marks& marks, const In& in, const Out& out,
-                 bool totals) {
-  const char* const name = name_of(kind);
+// All but the values of offsets.
+inline void check_mark_count(const char* call, marked_by kind, std::int64_t marks,
+                             std::int64_t length, std::int64_t results, bool totals) {
   if (kind != marked_by::offsets) {
-    if (marks.size != in.size) {
-      refuse(call, "in has ", in.size, " elements and ", name, " has ", marks.size,
+    if (marks != length) {
+      refuse(call, "a line of in has ", length, " elements and ", name_of(kind), " has ", marks,
              "; they must be equal");
     }
-  } else if (marks.size == 0) {
+  } else if (marks == 0) {
     refuse(call, "by_offsets is empty; k segments need k + 1 offsets");
-  } else if (marks.size == 1 && in.size > 0) {
-    refuse(call, "by_offsets has one offset, so no segment holds in's ", in.size, " elements");
-  }
-  if (const overlap shared = detail::overlap_between(marks, out); shared != overlap::none) {
-    refuse(call, "out (", out.size, " elements) ", overlap_words(shared), " ", name, " (",
-           marks.size, " elements); pass separate memory");
-  }
-  if (!totals) return;
-  detail::check_memory(call, in, out);
-  if (detail::overlap_between(in, out) == overlap::in_place)
-    refuse_overlap(call, overlap::partial, line_layout(in.size, 1), line_layout(out.size, 1));
-  if (out.size != marks.size - 1) {
-    refuse(call, "by_offsets gives ", marks.size - 1, " segments and out has ", out.size,
+  } else if (!totals && marks == 1 && length > 0) {
+    refuse(call, "by_offsets has one offset, so no segment holds in's ", length, " elements");
+  } else if (totals && results != marks - 1) {
+    refuse(call, "by_offsets gives ", marks - 1, " segments and a line of out has ", results,
            " elements; they must be equal");
   }
 }
 
-// Returns the segments with a sequence for marks.
-template <class Where, marked_by Kind, class Marks, class In, class Out>
-auto checked_segments(const char* call, const Where& where, segments<Kind, Marks>& given,
-                      const In& in, const Out& out, bool totals) {
-  using mark = element_of<Marks>;
+// As `lines_along`, for the lines that `marks` cut.
+template <class Marks, class In, class Out>
+axis_lines<In, Out> lines_to_cut(const char* call, marked_by kind, const Marks& marks, const In& in,
+                                 const layout& in_array, const Out& out, const layout& out_array,
+                                 along lines, bool totals) {
+  const int axis = checked_axis(call, lines, in_array.rank);
+  if (out_array.rank == in_array.rank) {
+    check_mark_count(call, kind, marks.size, in_array.axes[axis].extent,
+                     out_array.axes[axis].extent, totals);
+  }
+  detail::check_separate(call, "out", out, out_array, name_of(kind), marks,
+                         line_layout(marks.size, marks.stride));
+  if (totals) detail::check_separate(call, "out", out, out_array, "in", in, in_array);
+  return detail::lines_along(call, in, in_array, out, out_array, lines,
+                             totals ? line_result::segments : line_result::line);
+}
+
+// Calls take(in, out) for each line.
+template <class In, class Out, class Take>
+void for_each_line(const axis_lines<In, Out>& all, const Take& take) {
+  if (all.count == 1) return take(all.in, all.out);
+  for (std::int64_t line = 0; line < all.count; ++line) {
+    In in = all.in;
+    Out out = all.out;
+    detail::rebase(in, all.batch.offsets_of(line).in, {in.size, in.stride});
+    detail::rebase(out, all.batch.offsets_of(line).out, {out.size, out.stride});
+    take(in, out);
+  }
+}
+
+// A table's segments are each a batch. Calls take(in, out) with each one's first lines, unless a
+// line at a time would be quicker. Returns whether it did. The host reads the marks.
+template <class In, class Out, class Segments, class Take>
+bool cut_across(const axis_lines<In, Out>& all, const Segments& cut, bool totals,
+                const Take& take) {
+  if (all.count == 1) return false;
+  if (all.count < tuning::least_lines_cut_across ||
+      !lies_across(all.in.stride, all.batch.axes[all.batch.rank - 1].in_stride)) {
+    std::int64_t count = 0;
+    detail::for_each_segment(cut, [&](auto... /*segment*/) { ++count; });
+    if (count > all.count) return false;
+  }
+  detail::for_each_segment(cut, [&](std::int64_t k, std::int64_t begin, std::int64_t end) {
+    if (begin == end && !totals) return;
+    In in = all.in;
+    Out out = all.out;
+    detail::rebase(in, begin < end ? begin * in.stride : 0, {end - begin, in.stride});
+    detail::rebase(out, (totals ? k : begin) * out.stride,
+                   totals ? dimension{1, 1} : dimension{end - begin, out.stride});
+    take(in, out);
+  });
+  return true;
+}
+
+template <marked_by Kind, class Mark>
+constexpr void check_mark_type() {
   static_assert(Kind != marked_by::offsets ||
-                    (integer<mark> && listed_number<mark> && !std::same_as<mark, bool>),
+                    (integer<Mark> && listed_number<Mark> && !std::same_as<Mark, bool>),
                 "upsweep: by_offsets takes integers; for a flag on each element, use by_flags");
-  static_assert(Kind != marked_by::flags || converts<bool, mark>,
-                "upsweep: by_flags takes values that convert to bool; use mapped(flags, f)");
+  static_assert(Kind != marked_by::flags || converts<bool, Mark>,
+                "upsweep: by_flags takes values that convert to bool, and so does keep; use "
+                "mapped(flags, f)");
   static_assert(
-      Kind != marked_by::keys || half_real<mark> || requires(const mark& key) { key == key; },
-      "upsweep: by_keys takes values that have operator==; use mapped(keys, f)");
-  const char* const name = name_of(Kind);
+      Kind != marked_by::keys || half_real<Mark> || requires(const Mark& key) { key == key; },
+      "upsweep: by_keys takes values that have operator==, and so do runs; use mapped(keys, f)");
+}
+
+// Checks a call by segments. Then it calls take_line(in, out, segments) for each line, or else
+// take_batch(in, out, batch) for each segment.
+template <bool Totals, class Where, class Input, class Output, marked_by Kind, class Marks>
+void run_by_segments(const char* call, const Where& where, Input& input, Output& output,
+                     segments<Kind, Marks>& given, const auto& take_line,
+                     [[maybe_unused]] const auto& take_batch) {
+  check_mark_type<Kind, element_of<Marks>>();
+  const auto in = detail::input_sequence<on_device<Where>>(input);
+  const auto out = detail::output_sequence<on_device<Where>>(output);
   auto marks = detail::input_sequence<on_device<Where>>(given.marks);
-  detail::check_one_dimension(call, name, given.marks, marks);
-  detail::check_marks(call, Kind, marks, in, out, totals);
-  backend<Where>::check(call, where, name, marks);
-  if constexpr (Kind == marked_by::offsets && host_can_read<Where, decltype(marks)>)
-    detail::check_offsets(call, where, marks, in.size);
-  return segments<Kind, decltype(marks)>{std::move(marks)};
+  constexpr bool reads_marks = host_can_read<Where, decltype(marks)>;
+  detail::check_one_dimension(call, name_of(Kind), given.marks, marks);
+  const layout in_array = detail::layout_of(input, in);
+  const auto all = detail::lines_to_cut(call, Kind, marks, in, in_array, out,
+                                        detail::layout_of(output, out), given.lines, Totals);
+  detail::check_reach(call, where, all.in, all.out);
+  backend<Where>::check(call, where, name_of(Kind), marks);
+  const std::int64_t length = in_array.axes[checked_axis(call, given.lines, in_array.rank)].extent;
+  if constexpr (Kind == marked_by::offsets && reads_marks)
+    detail::check_offsets(call, where, marks, length, Totals);
+  if (all.out.size == 0) return;
+
+  if (given.lines.reverse) detail::reverse_line(marks);
+  const segments<Kind, decltype(marks)> cut{std::move(marks), given.lines, length};
+  if constexpr (!one_dimensional<Input> && reads_marks) {
+    const auto take = [&](const auto&... first) { take_batch(first..., all.batch); };
+    if (detail::cut_across(all, cut, Totals, take)) return;
+  }
+  detail::for_each_line(all, [&](const auto&... line) { take_line(line..., cut); });
 }
 
 }  // namespace upsweep::detail

@@ -28,11 +28,25 @@ struct device_array_access {
   static const layout& layout_of(const auto& array) { return array.array_; }
 };
 
+// A sink in the shape of an array, which is given row-major indices.
+template <class Sink, int Rank>
+struct shaped_sink {
+  Sink first_line;
+  layout array;
+};
+
+template <class T>
+inline constexpr bool is_shaped_sink = false;
+template <class Sink, int Rank>
+inline constexpr bool is_shaped_sink<shaped_sink<Sink, Rank>> = true;
+
 // What an argument's type says of its rank.
 template <class Argument>
 inline constexpr int rank_in_type = is_device_array<Argument> ? any_rank : 1;
 template <class T, int Rank>
 inline constexpr int rank_in_type<view<T, Rank>> = Rank;
+template <class Sink, int Rank>
+inline constexpr int rank_in_type<shaped_sink<Sink, Rank>> = Rank;
 template <mdspan_like Array>
 inline constexpr int rank_in_type<Array> = static_cast<int>(Array::rank());
 template <class In, class Function>
@@ -100,11 +114,20 @@ concept device_container = requires(Container& container) {
   container.size();
 };
 
+template <class Argument, class Plain = std::remove_cvref_t<Argument>>
+concept input_argument =
+    is_view<Plain> || is_device_array<Plain> || mdspan_like<Plain> || device_container<Plain> ||
+    is_a<Plain, mapped_input> || is_a<Plain, computed> || std::ranges::range<Argument>;
+
 // Of an array of several dimensions, the first line along the last.
 template <bool OnDevice, class Argument>
 auto as_sequence(Argument& argument) {
   using plain = std::remove_cv_t<Argument>;
-  if constexpr (is_view<plain>) {
+  if constexpr (is_function<plain> || is_a<plain, strided>) {
+    return plain(argument);
+  } else if constexpr (is_shaped_sink<plain>) {
+    return argument.first_line;
+  } else if constexpr (is_view<plain>) {
     const int last = argument.rank() - 1;
     return strided<std::remove_pointer_t<decltype(argument.data())>>{
         argument.data(), last < 0 ? 1 : argument.extent(last),
@@ -137,6 +160,7 @@ auto as_sequence(Argument& argument) {
 template <bool OnDevice, class Argument>
 auto input_sequence(Argument& argument) {
   auto sequence = detail::as_sequence<OnDevice>(argument);
+  static_assert(!is_a<decltype(sequence), consumed>, "upsweep: a sink is an output");
   if constexpr (is_a<decltype(sequence), strided>) {
     return strided<const typename decltype(sequence)::value_type>{sequence.data, sequence.size,
                                                                   sequence.stride};
@@ -148,9 +172,13 @@ auto input_sequence(Argument& argument) {
 template <bool OnDevice, class Argument>
 auto output_sequence(Argument& argument) {
   auto sequence = detail::as_sequence<OnDevice>(argument);
-  static_assert(std::same_as<decltype(sequence[0]), typename decltype(sequence)::value_type&>,
-                "upsweep: the output must yield mutable references: no const range, no mapped, "
-                "no std::vector<bool>");
+  if constexpr (is_a<decltype(sequence), consumed>) {
+    if constexpr (!OnDevice) sequence.mode = suspended_mode;
+  } else {
+    static_assert(std::same_as<decltype(sequence[0]), typename decltype(sequence)::value_type&>,
+                  "upsweep: the output must yield mutable references: no const range, no mapped, "
+                  "no std::vector<bool>");
+  }
   return sequence;
 }
 
@@ -169,6 +197,8 @@ layout layout_of([[maybe_unused]] const Argument& argument,
     return array;
   } else if constexpr (is_device_array<Argument>) {
     return device_array_access::layout_of(argument);
+  } else if constexpr (is_shaped_sink<Argument>) {
+    return argument.array;
   } else if constexpr (mdspan_like<Argument>) {
     return detail::layout_of(detail::as_view(argument), sequence);
   } else if constexpr (is_a<Argument, mapped_input>) {
@@ -189,9 +219,10 @@ UPSWEEP_INLINE void check_one_dimension([[maybe_unused]] const char* call,
                                         [[maybe_unused]] const char* name,
                                         [[maybe_unused]] const Argument& argument,
                                         [[maybe_unused]] const Sequence& sequence) {
-  static_assert(one_dimensional<Argument> || rank_in_type<Argument> == any_rank,
-                "upsweep: with offsets, segments, samples, a scanner or distributed, arrays must "
-                "have one dimension; pass view(pointer, {n})");
+  static_assert(
+      one_dimensional<Argument> || rank_in_type<Argument> == any_rank,
+      "upsweep: with offsets, compaction, samples, a scanner or distributed, and as marks, "
+      "arrays must have one dimension; pass view(pointer, {n})");
   if constexpr (!one_dimensional<Argument>)
     check_one_dimension(call, name, detail::layout_of(argument, sequence));
 }

@@ -69,6 +69,8 @@ struct search_arithmetic {
   using result = indexed<T>;
   static constexpr bool ordered = false;
 
+  bool stores_values = false;  // in place of indices; see algorithm/extremes.hpp
+
   UPSWEEP_RUNS_USER_CODE
   UPSWEEP_HOST_DEVICE static bool beats(const T& later, const T& earlier) {
     return detail::outranks<std::same_as<Op, maximum>, false>(later, earlier);

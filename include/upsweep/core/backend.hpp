@@ -10,6 +10,11 @@ namespace upsweep::detail {
 
 enum class scan_kind : std::uint8_t { inclusive, exclusive };
 
+struct selection {
+  bool with_rest;  // a partition
+  bool is_in_place;
+};
+
 // Specialised for each `where`, with static functions. Arguments are sequences (sequence.hpp) that
 // the front door has checked, and `before` is what came before `in`.
 //
@@ -32,8 +37,17 @@ enum class scan_kind : std::uint8_t { inclusive, exclusive };
 //       Only a reduction's lines can be empty.
 //   scan_segments(where, in, out, segments, kind, arithmetic, start)
 //       `in` is not empty.
-//   reduce_segments(where, in, out, offsets, arithmetic, start)
-//       `out` is not empty. Offsets on a device have not been checked.
+//   reduce_segments(where, in, out, segments, arithmetic, start)
+//       They are by offsets, and `out` is not empty. Offsets on a device have not been checked.
+//
+// For compaction, `marks` are segments by flags or keys. Any argument may be empty but `count`, and
+// outputs take what fits:
+//
+//   select(where, in, out, count, marks, selection)
+//   reduce_runs(where, in, out, keys_out, count, marks, arithmetic, start)
+//
+// A device that cannot write to the host's own variables adds fetch<T>(call, where, store), which
+// gives `store` an output of one element, waits, and returns what it holds.
 //
 // piece.hpp says what a device adds for `scanner` and `distributed`.
 template <class Where>
@@ -52,6 +66,10 @@ concept spans_ranks = requires { requires backend<Where>::spans_ranks; };
 // Such a back end has arrays of its own (`resident`), and takes every other range as the host's.
 template <class Where>
 concept takes_device_arrays = requires { requires backend<Where>::takes_device_arrays; };
+
+// Its kernels are built from text, and so can call no C++ function.
+template <class Where>
+concept takes_only_arrays = requires { requires backend<Where>::takes_only_arrays; };
 
 template <class Where, class Sequence>
 concept host_can_read =
@@ -74,6 +92,27 @@ UPSWEEP_INLINE decltype(auto) read_as_caller(const In& in) {
   } else {
     return in;  // NOLINT(bugprone-return-const-ref-from-parameter)
   }
+}
+
+// For hosts. `mode` is the one that the call has put aside.
+template <class In, class Out>
+UPSWEEP_INLINE void move_element(const In& in, std::int64_t from, const Out& out, std::int64_t to,
+                                 [[maybe_unused]] float_mode mode = suspended_mode) {
+  using output = typename Out::value_type;
+  if constexpr (runs_users_code<In>) {
+    out[to] = detail::convert<output>(in_callers_mode<In>{in, mode}[from]);
+  } else {
+    out[to] = detail::convert<output>(in[from]);
+  }
+}
+
+// For hosts: an output that is given positions in `in`, and stores the elements that lie there.
+template <class In, class Out>
+auto sink_of_positions(const In& in, const Out& out) {
+  auto move = [&in, &out, mode = suspended_mode](std::int64_t to, std::int64_t from) {
+    detail::move_element(in, from, out, to, mode);
+  };
+  return consumed<std::int64_t, decltype(move)>{move, 0, out.size, 1};
 }
 
 // What an `_into` call stores of a result: of a search's, the index.

@@ -93,6 +93,19 @@ constexpr const element_type& promoted_type(const element_type& type) {
   return type.is_half() ? type_of<float> : type;  // NOLINT(*-const-ref-from-parameter)
 }
 
+// Its bits, or 0 for an integer. Larger magnitudes are NaNs.
+template <listed_element T>
+constexpr std::uint64_t infinity_bits() {
+  if constexpr (half_real<T>) {
+    return number_index<T> == number_index<float16> ? binary16_format::infinity
+                                                    : brain16_format::infinity;
+  } else if constexpr (real<T>) {
+    return real_layout<T>::exponent;
+  } else {
+    return 0;
+  }
+}
+
 // Whether `out` is an integer that shows the low bits of `accumulator` with the other sign.
 constexpr bool has_other_sign(element_type accumulator, element_type out) {
   return out.wraps() && out.width <= accumulator.width &&

@@ -21,20 +21,12 @@ T from_word(std::uint64_t word) {
   return bit_cast<T>(static_cast<bits_of<T>>(word));
 }
 
-// mark(begin, count, words) sets a bit, in words that are zero, for each element that starts a
-// segment.
-using start_marker = callback<std::int64_t, std::int64_t, std::uint32_t*>;
+// read(begin, count, into) gives 1 for each element that is marked, and 0 for the others. The first
+// of a line starts a segment whichever it has.
+using flag_reader = callback<std::int64_t, std::int64_t, std::uint8_t*>;
 
 // read(first, count, into) gives some offsets.
 using offset_reader = callback<std::int64_t, std::int64_t, std::int64_t*>;
-
-struct segmentation {
-  marked_by kind;
-  operand marks;
-  // For marks that the host can read, whatever their type.
-  start_marker mark_starts;
-  offset_reader read_offsets;
-};
 
 struct source_map {
   element_type result;
@@ -49,7 +41,19 @@ struct source_texts {
 
 inline constexpr source_texts no_texts{};
 
-enum class job_kind : std::uint8_t { inclusive, exclusive, reduce, search };
+// A `segments` (lines.hpp) with its type erased.
+struct segmentation {
+  marked_by kind;
+  bool is_mirrored;  // as the two readers allow for
+  operand marks;
+  // For marks that the host can read, whatever their type.
+  flag_reader read_flags;
+  offset_reader read_offsets;
+  // If there are any, a device makes flags of `marks` with them, and there are no readers.
+  std::span<const source_map> maps{};
+};
+
+enum class job_kind : std::uint8_t { inclusive, exclusive, reduce, search, select, partition };
 
 struct driver;
 
@@ -59,7 +63,8 @@ struct placement {
   team threads{};
 };
 
-// The cases are those of backend.hpp: one line, a batch, or segments.
+// The cases are those of backend.hpp: one line, a batch, or segments. A selection takes its marks
+// as segments, and a reduction by keys is a reduction of runs.
 struct job {
   // Not an aggregate, which GCC would clear with a string instruction that is slow to start.
   job(placement at, job_kind what) : where(at), kind(what) {}
@@ -69,8 +74,10 @@ struct job {
   bool ordered = false;
   bool has_init = false;
   bool multiplies_plainly = false;  // an attempt of `cpu` at a floating-point product
+  bool stores_values = false;       // a device's search, in place of indices
+  bool is_in_place = false;         // a selection
   int op = 0;                       // in listed_operators, or negative for `texts->op`
-  element_type accumulator{};       // of a search, the type that is compared
+  element_type accumulator{};       // what a search compares, or a selection moves
   operand in{};
   // A scan's may be one longer, for the total. A search stores indices in integers, and its whole
   // state in any other type. On a host, a reduction with none only moves its carry.
@@ -78,9 +85,10 @@ struct job {
   const line_batch* batch = nullptr;
   const segmentation* segments = nullptr;
   const source_texts* texts = &no_texts;
-  // For calls with a mask or a second array, and for those that count their results.
-  const operand* second_in = nullptr;
+  // Both are for compaction. The count is one integer. On `cpu`, a `keys_out` behind a callback is
+  // given the keys' positions.
   const operand* count = nullptr;
+  const operand* keys_out = nullptr;
 
   // A host takes a carry, which is a `word_carry` unless it is ordered, and moves it past one line.
   // A device takes one state: init, or else the identity if there is one.
@@ -92,6 +100,7 @@ struct job {
   [[nodiscard]] bool is_scan() const { return kind <= job_kind::exclusive; }
   [[nodiscard]] bool is_exclusive() const { return kind == job_kind::exclusive; }
   [[nodiscard]] bool is_search() const { return kind == job_kind::search; }
+  [[nodiscard]] bool selects() const { return kind >= job_kind::select; }
   [[nodiscard]] bool has_total() const { return is_scan() && out.size > in.size; }
   // Whether its results are offsets that must not wrap (positions.hpp).
   [[nodiscard]] bool sums_counts() const {
@@ -111,6 +120,17 @@ struct job {
     return is_search() ? type_of<std::int64_t> : accumulator;
   }
 };
+
+// For a back end that copies the keys of runs in a job of its own.
+inline job unique_keys_of(const job& runs) {
+  job keys(runs.where, job_kind::select);
+  keys.in = runs.segments->marks;
+  keys.out = *runs.keys_out;
+  keys.accumulator = keys.in.type;
+  keys.segments = runs.segments;
+  keys.count = runs.count;
+  return keys;
+}
 
 // A compiled back end.
 struct driver {

@@ -74,6 +74,20 @@ void for_each_row(const layout& array, std::int64_t begin, std::int64_t count, c
   }
 }
 
+// Whether neighbouring lines lie closer than a line's own elements.
+inline bool lies_across(std::int64_t line_stride, std::int64_t neighbour_stride) {
+  return neighbour_stride != 0 && magnitude(neighbour_stride) < magnitude(line_stride);
+}
+
+inline layout row_major_like(layout array) {
+  std::int64_t stride = 1;
+  for (int k = array.rank - 1; k >= 0; --k) {
+    array.axes[k].stride = stride;
+    stride *= std::max<std::int64_t>(array.axes[k].extent, 1);
+  }
+  return array;
+}
+
 inline layout without_axis(const layout& whole, int axis) {
   layout rest;
   for (int k = 0; k < whole.rank; ++k) {

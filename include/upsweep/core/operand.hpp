@@ -7,7 +7,8 @@
 
 namespace upsweep::detail {
 
-enum class memory_kind : std::uint8_t { pointer, callback, handle };
+// With `none`, each element is its own offset, as a 64-bit integer.
+enum class memory_kind : std::uint8_t { pointer, callback, handle, none };
 
 // The memory that a handle stands for: a sub-buffer has its parent's, from some byte on.
 struct buffer_identity {
@@ -48,5 +49,10 @@ struct operand {
 
 // GCC clears a larger one with a string instruction, whose start would show in a short call.
 static_assert(sizeof(operand) <= 80);
+
+// As `counting` (sequence.hpp).
+inline operand counting_operand(std::int64_t first, std::int64_t size, std::int64_t step) {
+  return {type_of<std::int64_t>, memory_kind::none, {}, nullptr, first, size, step};
+}
 
 }  // namespace upsweep::detail

@@ -209,7 +209,8 @@ overlap overlap_with_member(const In& in, layout in_bytes, const Out& out, layou
 
 UPSWEEP_INLINE overlap overlap_between(const operand& in, const layout& in_array,
                                        const operand& out, const layout& out_array) {
-  if (in_array.count() == 0 || out_array.count() == 0 || in.buffer.whole != out.buffer.whole)
+  if (in_array.count() == 0 || out_array.count() == 0 || in.buffer.whole != out.buffer.whole ||
+      in.place == memory_kind::none)
     return overlap::none;
   const auto bytes_of = [](const operand& first, const layout& array) {
     const auto width = static_cast<std::uint64_t>(first.type.width);
@@ -228,7 +229,9 @@ UPSWEEP_INLINE overlap overlap_between(const In& in, const layout& in_array, con
   constexpr std::size_t in_width = sizeof(typename In::value_type);
   constexpr std::size_t out_width = sizeof(typename Out::value_type);
   if (in_array.count() == 0 || out_array.count() == 0) return overlap::none;
-  if constexpr (is_a<In, transformed>) {
+  if constexpr (is_function<In> || is_function<Out>) {
+    return overlap::none;
+  } else if constexpr (is_a<In, transformed>) {
     const overlap whole = detail::overlap_between(in.base, in_array, out, out_array);
     if constexpr (is_member_of_array<In> && is_a<Out, strided>) {
       if (whole == overlap::partial)

@@ -20,6 +20,7 @@
 
 // Goes before a shared loop that a device's compiler would unroll for nothing.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define UPSWEEP_DEVICE_PASS
 #define UPSWEEP_ROLLED _Pragma("unroll 1")
 #else
 #define UPSWEEP_ROLLED

@@ -87,8 +87,8 @@ inline constexpr position_range range_of_positions =
     position_range::of(type_of<typename Arithmetic::result>, type_of<typename Out::value_type>);
 
 // These two go round a scan that makes offsets. Counts that the host can read are checked before
-// it. A device checks others after it, with check_positions(where, in, out, range) or in the scan
-// itself.
+// it. A device checks others after it, with check_positions(where, in, out, range, start) or in
+// the scan itself.
 template <class Where, class In, class Out, class Arithmetic>
 void check_before_offsets([[maybe_unused]] const char* call, [[maybe_unused]] const Where& where,
                           [[maybe_unused]] const In& in, const Out& /*out*/,
@@ -103,10 +103,13 @@ void check_before_offsets([[maybe_unused]] const char* call, [[maybe_unused]] co
 
 template <class Where, class In, class Out, class Arithmetic>
 void check_after_offsets([[maybe_unused]] const Where& where, [[maybe_unused]] const In& in,
-                         [[maybe_unused]] const Out& out, const Arithmetic& /*op*/) {
-  if constexpr (sums_counts<In, Out, Arithmetic> &&
-                requires { backend<Where>::check_positions(where, in, out, position_range{}); }) {
-    backend<Where>::check_positions(where, in, out, range_of_positions<Out, Arithmetic>);
+                         [[maybe_unused]] const Out& out, [[maybe_unused]] const Arithmetic& op,
+                         [[maybe_unused]] const carry_for<Arithmetic>& start) {
+  if constexpr (sums_counts<In, Out, Arithmetic> && requires {
+                  backend<Where>::check_positions(where, in, out, position_range{}, 0U);
+                }) {
+    backend<Where>::check_positions(where, in, out, range_of_positions<Out, Arithmetic>,
+                                    static_cast<std::uint64_t>(result_so_far(start, op)));
   }
 }
 
@@ -115,10 +118,11 @@ enum class late_fault : std::uint8_t { none, segment_offsets, position };
 
 // Not a refusal, since the output has been written. Of a position, `type` is what did not hold it.
 [[noreturn]] inline void report_late_fault(const char* place, late_fault fault, element_type type) {
-  throw backend_error(std::string("upsweep::") + place + ": the results of a call are void: " +
-                      (fault == late_fault::position
-                           ? "one of its offsets" + unheld_position_text(type)
-                           : "by_offsets must rise from 0 to in's length"));
+  throw backend_error(
+      std::string("upsweep::") + place + ": the results of a call are void: " +
+      (fault == late_fault::position
+           ? "one of its offsets" + unheld_position_text(type)
+           : "by_offsets must rise inside in, and for a scan run from 0 to its length"));
 }
 
 }  // namespace upsweep::detail

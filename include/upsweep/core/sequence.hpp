@@ -102,6 +102,75 @@ struct transformed {
   decltype(auto) operator[](std::int64_t i) const { return at_offset(i * stride); }
 };
 
+// What `generated` gives.
+template <class Function>
+struct computed {
+  using value_type = std::remove_cvref_t<std::invoke_result_t<Function&, std::int64_t>>;
+
+  mutable Function function;
+  std::int64_t origin;
+  std::int64_t size;
+  std::int64_t stride;
+
+  UPSWEEP_RUNS_USER_CODE
+  [[nodiscard]] UPSWEEP_HOST_DEVICE value_type at_offset(std::int64_t offset) const {
+    return function(origin + offset);
+  }
+  UPSWEEP_RUNS_USER_CODE
+  UPSWEEP_HOST_DEVICE value_type operator[](std::int64_t i) const { return at_offset(i * stride); }
+};
+
+struct own_offset {
+  UPSWEEP_HOST_DEVICE std::int64_t operator()(std::int64_t offset) const { return offset; }
+};
+
+// Positions, or with a stride of 0 a constant. Every back end can make these.
+using counting = computed<own_offset>;
+
+// What `sink` gives.
+template <class T, class Function>
+struct consumed {
+  using value_type = T;
+
+  mutable Function function;
+  std::int64_t origin;
+  std::int64_t size;
+  std::int64_t stride;
+  float_mode mode{};  // the caller's, if a call on a host has put it aside
+
+  struct element {
+    const consumed& sink;
+    std::int64_t index;
+
+    UPSWEEP_RUNS_USER_CODE
+    UPSWEEP_HOST_DEVICE void operator=(T value) const {  // NOLINT(*-unconventional-assign-*)
+#ifndef UPSWEEP_DEVICE_PASS
+      if (sink.mode.departures != 0) return sink.switched(index, static_cast<T&&>(value));
+#endif
+      sink.function(std::int64_t{index}, static_cast<T&&>(value));
+    }
+  };
+
+  [[nodiscard]] UPSWEEP_HOST_DEVICE element at_offset(std::int64_t offset) const {
+    return {*this, origin + offset};
+  }
+  UPSWEEP_HOST_DEVICE element operator[](std::int64_t i) const { return at_offset(i * stride); }
+
+ private:
+  UPSWEEP_RUNS_USER_CODE
+  [[gnu::noinline]] UPSWEEP_HOST_DEVICE void switched([[maybe_unused]] std::int64_t index,
+                                                      [[maybe_unused]] T value) const {
+#ifndef UPSWEEP_DEVICE_PASS
+    const callers_mode callers(mode);
+    function(std::int64_t{index}, static_cast<T&&>(value));
+#endif
+  }
+};
+
+// Such a sequence has no elements in memory.
+template <class Sequence>
+concept is_function = is_a<Sequence, computed> || is_a<Sequence, consumed>;
+
 template <class Sequence>
 inline constexpr bool in_device_array = is_a<Sequence, resident>;
 template <class Base, class Function>
@@ -116,7 +185,7 @@ UPSWEEP_INLINE void rebase(Sequence& sequence, std::int64_t offset, dimension li
     detail::rebase(sequence.base, offset, line);
   } else if constexpr (is_a<Sequence, strided>) {
     sequence.data += offset;
-  } else if constexpr (std::derived_from<Sequence, operand>) {
+  } else if constexpr (std::derived_from<Sequence, operand> || is_function<Sequence>) {
     sequence.origin += offset;
   } else {
     sequence.first += static_cast<std::iter_difference_t<decltype(sequence.first)>>(offset);
@@ -152,6 +221,13 @@ UPSWEEP_INLINE void prefetch_ahead([[maybe_unused]] const Sequence& sequence,
   }
 }
 
+// A copy of a small sequence, which stores to an output cannot then seem to change.
+template <class Sequence>
+using local_copy = std::conditional_t<is_a<Sequence, strided> ||
+                                          (is_function<Sequence> && sizeof(Sequence) <= 128 &&
+                                           std::is_trivially_copy_constructible_v<Sequence>),
+                                      Sequence, const Sequence&>;
+
 // Refers to the sequence, since a user's function may be dear to copy.
 template <class Sequence>
 struct window {
@@ -170,7 +246,8 @@ struct window {
 
 // Whether reading an element may do arithmetic of the user's own.
 template <class Sequence>
-inline constexpr bool runs_users_code = is_a<Sequence, transformed>;
+inline constexpr bool runs_users_code =
+    is_a<Sequence, transformed> || (is_a<Sequence, computed> && !std::same_as<Sequence, counting>);
 template <class Iterator>
 inline constexpr bool runs_users_code<iterated<Iterator>> =
     !std::is_lvalue_reference_v<std::iter_reference_t<Iterator>>;

@@ -1,82 +1,69 @@
-// Turns the marks of segments into a bit for each element, on a host.
+// Erases the type of marks that the host can read.
 #pragma once
 
-#include <array>
-#include <bit>
-
-#include "upsweep/core/lines.hpp"
-#include "upsweep/core/sequence.hpp"
+#include "upsweep/core/job.hpp"
 
 namespace upsweep::detail {
 
 // An `offset_reader` (job.hpp).
 template <class Offsets>
-auto reader_of_offsets(const Offsets& offsets) {
-  return [&](std::int64_t first, std::int64_t count, std::int64_t* __restrict into) {
-    // A fixed trip count lets GCC vectorise at -O2.
-    constexpr std::int64_t batch = 8;
-    std::int64_t k = 0;
-    for (; offsets.stride == 1 && k + batch <= count; k += batch) {
-      for (std::int64_t j = 0; j < batch; ++j)
-        into[k + j] = static_cast<std::int64_t>(offsets.at_offset(first + k + j));
-    }
-    for (; k < count; ++k) into[k] = static_cast<std::int64_t>(offsets[first + k]);
-  };
+void read_offsets(const segments<marked_by::offsets, Offsets>& cut, std::int64_t first,
+                  std::int64_t count, std::int64_t* __restrict into) {
+  // A fixed trip count lets GCC vectorise at -O2.
+  constexpr std::int64_t batch = 8;
+  std::int64_t k = 0;
+  for (; cut.marks.stride == 1 && !cut.lines.reverse && k + batch <= count; k += batch) {
+    for (std::int64_t j = 0; j < batch; ++j)
+      into[k + j] = static_cast<std::int64_t>(cut.marks.at_offset(first + k + j));
+  }
+  for (; k < count; ++k) into[k] = detail::offset_at(cut, first + k);
 }
 
-// Both are a `start_marker` (job.hpp).
+// Both are a `flag_reader` (job.hpp).
 template <class Offsets>
-void mark_starts(const segments<marked_by::offsets, Offsets>& cut, std::int64_t begin,
-                 std::int64_t count, std::uint32_t* __restrict words) {
-  const auto offset = [&](std::int64_t k) { return static_cast<std::int64_t>(cut.marks[k]); };
-  const auto first_at = [&](std::int64_t element) {
-    const auto all = std::views::iota(std::int64_t{0}, cut.marks.size);
-    return *std::ranges::partition_point(all, [&](std::int64_t k) { return offset(k) < element; });
-  };
-  const auto mark = [&](std::int64_t k) {
-    const auto bit = static_cast<std::uint64_t>(offset(k) - begin);
-    words[bit / 32] |= 1U << bit % 32;
-  };
-  // Four places at once, since each bit of a word waits for the one before.
-  const std::int64_t first = first_at(begin);
-  const std::int64_t last = first_at(begin + count);
-  const std::int64_t quarter = (last - first) / 4;
-  for (std::int64_t k = first; k < first + quarter; ++k) {
-    mark(k), mark(k + quarter), mark(k + 2 * quarter), mark(k + 3 * quarter);
+void read_flags(const segments<marked_by::offsets, Offsets>& cut, std::int64_t begin,
+                std::int64_t count, std::uint8_t* __restrict into) {
+  std::fill_n(into, count, 0);
+  const auto is_earlier = [&](std::int64_t k) { return detail::offset_at(cut, k) < begin; };
+  for (std::int64_t k = *std::ranges::partition_point(
+           std::views::iota(std::int64_t{0}, cut.marks.size), is_earlier);
+       k < cut.marks.size && detail::offset_at(cut, k) < begin + count; ++k) {
+    into[detail::offset_at(cut, k) - begin] = 1;
   }
-  for (std::int64_t k = first + 4 * quarter; k < last; ++k) mark(k);
 }
 
 template <marked_by Kind, class Marks>
-void mark_starts(const segments<Kind, Marks>& cut, std::int64_t begin, std::int64_t count,
-                 std::uint32_t* __restrict words) {
-  const auto mark_singly = [&](std::int64_t from, std::int64_t to) {
-    for (std::int64_t i = from; i < to; ++i) {
-      words[i / 32] |= (begin + i == 0 || detail::starts_segment(cut, begin + i) ? 1U : 0U)
-                       << i % 32;
-    }
-  };
-  constexpr std::int64_t batch = 128;
-  std::int64_t i = begin == 0 ? std::min<std::int64_t>(count, 32) : 0;
-  mark_singly(0, i);
-  for (; cut.marks.stride == 1 && std::endian::native == std::endian::little && i + batch <= count;
-       i += batch) {
+void read_flags(const segments<Kind, Marks>& cut, std::int64_t begin, std::int64_t count,
+                std::uint8_t* __restrict into) {
+  constexpr std::int64_t batch = 64;
+  std::int64_t i = 0;
+  if (begin == 0 && count > 0 && detail::looks_back(cut)) into[i++] = 1;
+  for (; cut.marks.stride == 1 && i + batch <= count; i += batch) {
     detail::prefetch_ahead<batch>(cut.marks, begin + i);
-    // A fixed trip count lets GCC vectorise at -O2, and a product packs eight bytes into bits.
-    std::array<std::uint8_t, batch> starts;
-    for (std::size_t j = 0; j < batch; ++j) {
-      starts[j] = detail::starts_segment<1>(cut, begin + i + static_cast<std::int64_t>(j)) ? 1 : 0;
-    }
-    const auto eights = detail::bit_cast<std::array<std::uint64_t, batch / 8>>(starts);
-    const auto packed = [&](std::size_t j) {
-      return static_cast<std::uint32_t>(eights[j] * 0x0102040810204080U >> 56);
-    };
-    std::uint32_t* word = words + i / 32;
-    for (std::size_t j = 0; j < eights.size(); j += 4) {
-      *word++ = packed(j) | packed(j + 1) << 8 | packed(j + 2) << 16 | packed(j + 3) << 24;
-    }
+    for (std::int64_t j = 0; j < batch; ++j)
+      into[i + j] = detail::starts_segment<1>(cut, begin + i + j) ? 1 : 0;
   }
-  mark_singly(i, count);
+  for (; i < count; ++i) into[i] = detail::starts_segment(cut, begin + i) ? 1 : 0;
+}
+
+// Calls `use` with a segmentation that refers to `cut`.
+template <marked_by Kind, class Marks, class Use>
+UPSWEEP_INLINE auto with_segmentation(const segments<Kind, Marks>& cut, const Use& use) {
+  using mark = typename Marks::value_type;
+  const float_mode mode = detail::mode_of_marks(cut);
+  const auto flags = [&](std::int64_t begin, std::int64_t count, std::uint8_t* into) {
+    const callers_mode callers(mode);
+    detail::read_flags(cut, begin, count, into);
+  };
+  const auto offsets = [&](std::int64_t first, std::int64_t count, std::int64_t* into) {
+    if constexpr (Kind == marked_by::offsets) detail::read_offsets(cut, first, count, into);
+  };
+  operand marks{.place = memory_kind::callback, .size = cut.marks.size};
+  if constexpr (is_a<Marks, strided> && listed_element<mark>) {
+    marks = {type_of<mark>,  memory_kind::pointer, {}, const_cast<mark*>(cut.marks.data), 0,
+             cut.marks.size, cut.marks.stride};
+  }
+  return use(segmentation{Kind, cut.lines.reverse, marks, flags, offsets});
 }
 
 }  // namespace upsweep::detail

@@ -79,6 +79,8 @@ inline constexpr std::int64_t generic_lead = 1024;       // users' operators are
 // Up to here, the way into the kernels would cost more than it saves.
 inline constexpr std::int64_t longest_inline_line = 32;
 inline constexpr std::int64_t longest_inline_ordered_line = 127;
+// On fewer elements, reaching a cache line costs what AVX-512's whole vectors gain.
+inline constexpr std::int64_t least_in_full_vectors = 768;
 // A call for each line would cost more than giving lines this short a lane each. In the order it is
 // twice this, and a vector's worth of those must fit a chunk's buffer.
 inline constexpr std::int64_t longest_short_line = 128;
@@ -112,8 +114,8 @@ inline constexpr std::int64_t whole_panel_carry_bytes = 16 << 10;
 // A core reads several streams of memory faster than one, and in cache it follows more of them.
 inline constexpr std::int64_t rows_at_once = 4;
 inline constexpr std::int64_t cached_rows_at_once = 8;
-// After this many rows for each lane, a new extreme is rare enough to check for before storing.
-inline constexpr std::int64_t settled_search_rows = 16;
+// After this many blocks of rows for each lane, a new extreme is rare enough to check for first.
+inline constexpr std::int64_t settled_search_blocks = 4;
 // A bundle's rows, split into lines, should stay in the first-level cache.
 inline constexpr std::int64_t bundle_row_bytes = 2 * cache_line;
 inline constexpr std::int64_t most_bundle_lines = 32;
@@ -131,12 +133,25 @@ inline constexpr std::int64_t segment_tile_size = 1 << 16;
 inline constexpr std::int64_t least_listed_row = 9;
 // Up to this length, segments are scanned in one loop, so many between calls.
 inline constexpr std::int64_t longest_listed_scan = 256;
+// Where segments are this short on average, each takes a lane.
+inline constexpr std::int64_t longest_mean_in_lanes = 20;
 // So few offsets are checked sooner than a kernel is reached.
 inline constexpr std::int64_t most_offsets_checked_inline = 128;
 // Starting a segment costs about as much as this many elements.
 inline constexpr std::int64_t cost_of_a_segment = 8;
 // So many are taken between conversions of their offsets and results.
 inline constexpr std::int64_t segments_at_once = 256;
+// From this many lines that lie side by side, a table is taken a segment at a time.
+inline constexpr std::int64_t least_lines_cut_across = 16;
+
+// ---- Compaction ----
+
+// Of elements that are marked and then moved, while they are in the first-level cache.
+inline constexpr std::int64_t selected_chunk_bytes = 8 << 10;
+// Of elements whose kept ones wait in a thread's scratch for their place.
+inline constexpr std::int64_t selected_tile_bytes = 256 << 10;
+// Where fewer than one in so many are kept, finding each is quicker than shuffling vectors.
+inline constexpr std::int64_t sparse_selection = 12;
 
 }  // namespace tuning
 }  // namespace upsweep::detail

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <concepts>
+#include <cstdint>
 #include <tuple>
 
 namespace upsweep::detail {
@@ -36,7 +37,7 @@ struct type_list {
 };
 
 template <class Table>
-constexpr auto& entry(Table& table, int index) {
+constexpr auto& entry(Table& table, std::int64_t index) {
   return table[static_cast<std::size_t>(index)];
 }
 

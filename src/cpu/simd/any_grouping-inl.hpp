@@ -90,8 +90,16 @@ class any_grouping {
     const T* in = static_cast<const T*>(from);
     T* out = static_cast<T*>(to);
     T total = start(before);
-    std::int64_t i = is_quicker_singly ? 0 : count & -n;
-    if (i > 0) total = scan_vectors(in, out, i, total);
+    std::int64_t i = 0;
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+    if constexpr (std::same_as<Op, plus> && integer<T> && sizeof(T) >= 4) {
+      if (count >= tuning::least_in_full_vectors) i = sum_in_full_vectors(in, out, count, total);
+    }
+#endif
+    if (const std::int64_t whole = is_quicker_singly ? 0 : (count - i) & -n; whole > 0) {
+      total = scan_vectors(in + i, out + i, whole, total);
+      i += whole;
+    }
     // Pairs halve the chain of multiplications.
     if constexpr (is_quicker_singly) {
       for (; i + 2 <= count; i += 2) {

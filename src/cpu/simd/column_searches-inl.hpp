@@ -34,6 +34,46 @@ template <class T, class Op>
 class column_searches {
   using vector = hn::Vec<tag<T>>;
   using index = std::make_signed_t<bits_of<T>>;
+  using index_vector = hn::Vec<tag<index>>;
+  static constexpr std::int64_t n = lane_count<T>;
+
+  static HWY_INLINE void challenge(vector& best, index_vector& best_row, const T* in,
+                                   index_vector row) {
+    const vector next = hn::LoadU(tag<T>(), in);
+    const auto keep = stands(best, next);
+    best = hn::IfThenElse(keep, best, next);
+    best_row = hn::IfThenElse(hn::RebindMask(tag<index>(), keep), best_row, row);
+  }
+
+  // Four vectors side by side, since each row's comparison waits for the one before.
+  static HWY_INLINE void search_strip(const row_block& block, std::int64_t column, index first_row,
+                                      T* values, index* rows) {
+    const tag<T> dv;
+    const tag<index> di;
+    vector a = hn::LoadU(dv, values);
+    vector b = hn::LoadU(dv, values + n);
+    vector c = hn::LoadU(dv, values + 2 * n);
+    vector d = hn::LoadU(dv, values + 3 * n);
+    index_vector a_row = hn::LoadU(di, rows);
+    index_vector b_row = hn::LoadU(di, rows + n);
+    index_vector c_row = hn::LoadU(di, rows + 2 * n);
+    index_vector d_row = hn::LoadU(di, rows + 3 * n);
+    index_vector row = hn::Set(di, first_row);
+#pragma GCC unroll 1
+    for (std::int64_t r = 0; r < block.rows; ++r, row = hn::Add(row, hn::Set(di, 1))) {
+      const T* const in = static_cast<const T*>(block.in) + r * block.in_pitch + column;
+      for (std::int64_t byte = 0; block.prefetches && byte < 4 * n * width_of<T>;
+           byte += cache_line)
+        prefetch_from(in, tuning::four_streams_lead + byte);
+      challenge(a, a_row, in, row), challenge(b, b_row, in + n, row);
+      challenge(c, c_row, in + 2 * n, row), challenge(d, d_row, in + 3 * n, row);
+    }
+    const auto store = [&](vector best, index_vector best_row, std::int64_t k) UPSWEEP_SIMD_LAMBDA {
+      hn::StoreU(best, dv, values + k * n);
+      hn::StoreU(best_row, di, rows + k * n);
+    };
+    store(a, a_row, 0), store(b, b_row, 1), store(c, c_row, 2), store(d, d_row, 3);
+  }
 
  public:
   // Whether the best so far stands.
@@ -53,7 +93,10 @@ class column_searches {
     auto* const rows = static_cast<index*>(indices);
     const tag<T> d;
     const tag<index> di;
-    for (std::int64_t column = 0; column < block.columns; column += lane_count<T>) {
+    std::int64_t column = 0;
+    for (; !settled && column + 4 * n <= block.columns; column += 4 * n)
+      search_strip(block, column, static_cast<index>(first_row), values + column, rows + column);
+    for (; column < block.columns; column += n) {
       vector best = hn::LoadU(d, values + column);
       if (settled) {
         auto all_stand = hn::FirstN(d, lane_count<T>);
@@ -65,10 +108,7 @@ class column_searches {
       auto best_row = hn::LoadU(di, rows + column);
       auto row = hn::Set(di, static_cast<index>(first_row));
       down_column<T>(block, column, [&](const T* in) UPSWEEP_SIMD_LAMBDA {
-        const vector next = hn::LoadU(d, in);
-        const auto keep = stands(best, next);
-        best = hn::IfThenElse(keep, best, next);
-        best_row = hn::IfThenElse(hn::RebindMask(di, keep), best_row, row);
+        challenge(best, best_row, in, row);
         row = hn::Add(row, hn::Set(di, 1));
       });
       hn::StoreU(best, d, values + column);

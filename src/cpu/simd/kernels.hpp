@@ -115,6 +115,7 @@ struct widening_table {
 };
 
 struct line_kernel_table;
+struct compaction_table;
 
 struct kernel_table {
   const any_grouping_table* any_grouping;
@@ -122,6 +123,7 @@ struct kernel_table {
   const kernel_sets* scaled_products;
   const widening_table* widening;
   const line_kernel_table* lines;
+  const compaction_table* compaction;
 
   // Null if no bit changes.
   [[nodiscard]] converter converter_for(element_type from, element_type to) const {

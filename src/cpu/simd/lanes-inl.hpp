@@ -36,6 +36,20 @@ template <class Lane>
 inline constexpr std::int64_t lane_count =
     HWY_TARGET == HWY_SCALAR ? 1 : static_cast<std::int64_t>(vector_bytes / sizeof(Lane));
 
+// For kernels that gain from all of AVX-512's width.
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+inline constexpr std::size_t full_vector_bytes = 64;
+#else
+inline constexpr std::size_t full_vector_bytes = vector_bytes;
+#endif
+
+template <class Lane>
+using full_tag = hn::CappedTag<Lane, full_vector_bytes / sizeof(Lane)>;
+
+template <class Lane>
+inline constexpr std::int64_t full_lane_count =
+    HWY_TARGET == HWY_SCALAR ? 1 : static_cast<std::int64_t>(full_vector_bytes / sizeof(Lane));
+
 template <class T>
 inline constexpr auto width_of = static_cast<std::int64_t>(sizeof(T));
 

@@ -2,6 +2,7 @@
 // which spares most branches on its length, and the next line writes over the excess.
 
 #include "cpu/simd/line_kernels.hpp"
+#include "cpu/simd/line_lanes-inl.hpp"
 #include "cpu/simd/vector_scan-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -60,7 +61,18 @@ class line_scans {
     const std::int64_t last_with_room = lines.ends[lines.count - 1] - first - step;
     const In* const in = static_cast<const In*>(lines.in) + (first - lines.origin);
     T* const out = static_cast<T*>(results);
-    for (std::int64_t k = 0, end = 0; k < lines.count; ++k) {
+    std::int64_t k = 0;
+    // Other types lose more in the transposes than they gain.
+    if constexpr (suits_lanes<T, Op, In> && ops::ordered && sizeof(T) == 4) {
+      const auto scan_again = [&](std::int64_t line) UPSWEEP_SIMD_LAMBDA {
+        const std::int64_t begin = lines.begins[line] - first;
+        scan_singly<1>(in + begin, out + begin + shift,
+                       lines.ends[line] - lines.begins[line] - shift, start);
+      };
+      if (line_lanes<T, Op, In>::are_short(lines))
+        k = line_lanes<T, Op, In>::scan(lines, from, out, scan_again);
+    }
+    for (std::int64_t end = k > 0 ? lines.ends[k - 1] - first : 0; k < lines.count; ++k) {
       const std::int64_t begin = std::exchange(end, lines.ends[k] - first);
       if (static_cast<std::uint64_t>(end - begin - 1) >= static_cast<std::uint64_t>(lines.longest))
           [[unlikely]] {

@@ -3,6 +3,7 @@
 
 #include "cpu/simd/lanes-inl.hpp"
 #include "cpu/simd/line_kernels.hpp"
+#include "cpu/simd/line_lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace upsweep::detail::HWY_NAMESPACE {
@@ -50,20 +51,24 @@ class line_totals {
     return total;
   }
 
-  // Only levels 0 and 1 of the carry are in play.
-  static HWY_INLINE T fold_in_order(T start, const In* in, std::int64_t count) {
-    T total = fold_singly(start, in, std::min(count, radix));
+  // From `total`, which is that of the first run. Only levels 0 and 1 of the carry are in play.
+  static HWY_INLINE T fold_later_runs(T total, const In* in, std::int64_t count) {
     for (std::int64_t i = radix; i < count; i += radix)
       total = ops::combine(total, fold_singly(ops::neutral(), in + i, std::min(count - i, radix)));
     return total;
   }
 
+  static HWY_INLINE T fold_in_order(T start, const In* in, std::int64_t count) {
+    return fold_later_runs(fold_singly(start, in, std::min(count, radix)), in, count);
+  }
+
   // result(first, length, may_read_back) is that of a line.
   template <class Result, class Make>
   static HWY_INLINE std::int64_t for_each_line(const line_list& given, Result of_nothing,
-                                               Result* results, const Make& result) {
+                                               Result* results, std::int64_t first,
+                                               const Make& result) {
     const line_list lines = given;
-    for (std::int64_t k = 0; k < lines.count; ++k) {
+    for (std::int64_t k = first; k < lines.count; ++k) {
       const std::int64_t begin = lines.begins[k] - lines.origin;
       const std::int64_t length = lines.ends[k] - lines.begins[k];
       if (static_cast<std::uint64_t>(length - 1) >= static_cast<std::uint64_t>(lines.longest))
@@ -121,8 +126,20 @@ class line_totals {
   static std::int64_t reduce(const line_list& lines, const line_start& from, void* results) {
     const T start = from_word<T>(from.start);
     const bool prefetches = lines.prefetches;
+    std::int64_t done = 0;
+    if constexpr (suits_lanes<T, Op, In>) {
+      T* const totals = static_cast<T*>(results);
+      const auto finish = [&](std::int64_t k) UPSWEEP_SIMD_LAMBDA {
+        totals[k] = fold_later_runs(
+            totals[k], static_cast<const In*>(lines.in) + (lines.begins[k] - lines.origin),
+            lines.ends[k] - lines.begins[k]);
+      };
+      // In the order, a line has no quicker way at any length.
+      if (ops::ordered || line_lanes<T, Op, In>::are_short(lines))
+        done = line_lanes<T, Op, In>::reduce(lines, from, totals, finish);
+    }
     return for_each_line(
-        lines, from_word<T>(from.first_output), static_cast<T*>(results),
+        lines, from_word<T>(from.first_output), static_cast<T*>(results), done,
         [&](const In* in, std::int64_t length, bool may_read_back) UPSWEEP_SIMD_LAMBDA {
           if constexpr (ops::ordered) return fold_in_order(start, in, length);
           if (!may_read_back) return fold_singly(start, in, length);
@@ -138,7 +155,7 @@ class line_totals {
   static std::int64_t search(const line_list& lines, const line_start& /*from*/, void* results) {
     const bool prefetches = lines.prefetches;
     return for_each_line(
-        lines, std::int64_t{-1}, static_cast<std::int64_t*>(results),
+        lines, std::int64_t{-1}, static_cast<std::int64_t*>(results), 0,
         [&](const In* in, std::int64_t length, bool may_read_back) UPSWEEP_SIMD_LAMBDA {
           std::array<In, static_cast<std::size_t>(2 * n)> padded;
           if (!may_read_back) [[unlikely]] {

@@ -22,6 +22,7 @@ extern const kernel_sets in_order;
 extern const kernel_sets scaled_products;
 extern const widening_table widening;
 extern const line_kernel_table line_table;
+extern const compaction_table compaction;
 
 namespace {
 
@@ -43,7 +44,8 @@ constexpr any_grouping_table free_groupings{
     }),
     listed_numbers::table([]<class T>() { return &find_tie<tied_as<T>>; })};
 
-constexpr kernel_table table{&free_groupings, &in_order, &scaled_products, &widening, &line_table};
+constexpr kernel_table table{&free_groupings, &in_order,   &scaled_products,
+                             &widening,       &line_table, &compaction};
 
 }  // namespace
 }  // namespace HWY_NAMESPACE

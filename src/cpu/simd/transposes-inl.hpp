@@ -21,47 +21,46 @@ struct transposes {
   // How many elements of each lane's stream one transpose covers.
   static constexpr std::int64_t columns = n == 1 ? 1 : 16 / width_of<Lane>;
 
-#if HWY_TARGET != HWY_SCALAR
   // Row r of a transpose holds stream r in its first 128 bits, and stream r + columns after.
-  static HWY_INLINE vector load_row(const Lane* from, std::int64_t stride) {
-    if constexpr (n == columns) {
-      return hn::LoadU(tag<Lane>(), from);
-    } else {
-      const hn::Half<tag<Lane>> half;
-      return hn::Combine(tag<Lane>(), hn::LoadU(half, from + columns * stride),
-                         hn::LoadU(half, from));
-    }
-  }
-
-  // The same, widened.
   template <class In>
   static HWY_INLINE vector load_row(const In* from, std::int64_t stride) {
+    return load_halves(from, n > columns ? from + columns * stride : from);
+  }
+
+  // They are widened, if need be.
+  template <class In>
+  static HWY_INLINE vector load_halves(const In* lower, [[maybe_unused]] const In* upper) {
     if constexpr (n == columns) {
-      return load_as<Lane>(from);
+      return load_as<Lane>(lower);
+#if HWY_TARGET != HWY_SCALAR
     } else {
       using given = std::conditional_t<half_real<In>, std::uint16_t, In>;
-      const auto* first = reinterpret_cast<const given*>(from);
       const hn::Rebind<given, tag<Lane>> narrow;
       const hn::Half<decltype(narrow)> half;
-      const auto both =
-          hn::Combine(narrow, hn::LoadU(half, first + columns * stride), hn::LoadU(half, first));
-      if constexpr (half_real<In>) {
+      const auto both = hn::Combine(narrow, hn::LoadU(half, reinterpret_cast<const given*>(upper)),
+                                    hn::LoadU(half, reinterpret_cast<const given*>(lower)));
+      if constexpr (std::same_as<In, Lane>) {
+        return both;
+      } else if constexpr (half_real<In>) {
         return widen_halves<In>(both);
       } else {
         return hn::PromoteTo(tag<Lane>(), both);
       }
+#endif
     }
   }
 
-  // In the order of the streams, so that each may run on into the next.
-  template <class... Vectors>
-  static HWY_INLINE void store_rows(Lane* to, std::int64_t stride, Vectors... rows) {
+#if HWY_TARGET != HWY_SCALAR
+  // In the order of the streams, so that each may run on into the next. `next()` gives their
+  // places.
+  template <class Next, class... Vectors>
+  static HWY_INLINE void store_rows(const Next& next, Vectors... rows) {
     if constexpr (n == columns) {
-      ((hn::StoreU(rows, tag<Lane>(), to), to += stride), ...);
+      (hn::StoreU(rows, tag<Lane>(), next()), ...);
     } else {
       const hn::Half<tag<Lane>> half;
-      ((hn::StoreU(hn::LowerHalf(half, rows), half, to), to += stride), ...);
-      ((hn::StoreU(hn::UpperHalf(half, rows), half, to), to += stride), ...);
+      (hn::StoreU(hn::LowerHalf(half, rows), half, next()), ...);
+      (hn::StoreU(hn::UpperHalf(half, rows), half, next()), ...);
     }
   }
 
@@ -71,12 +70,7 @@ struct transposes {
     a = lower;
   }
 #else
-  static vector load_row(const Lane* from, std::int64_t /*stride*/) {
-    return hn::LoadU(tag<Lane>(), from);
-  }
-  static void store_rows(Lane* to, std::int64_t /*stride*/, vector row) {
-    hn::StoreU(row, tag<Lane>(), to);
-  }
+  static void store_rows(const auto& next, vector row) { hn::StoreU(row, tag<Lane>(), next()); }
   static void interleave(vector& /*a*/, vector& /*b*/) {}
 #endif
 
@@ -90,17 +84,35 @@ struct transposes {
   // Calls `take` with each of the next `columns` elements of every stream.
   template <bool LastFirst = false, class In, class Take>
   static HWY_INLINE void read(const In* from, std::int64_t stride, const Take& take) {
-    vector a = load_row(from, stride);
+    turn<LastFirst>([&](int r) UPSWEEP_SIMD_LAMBDA { return load_row(from + r * stride, stride); },
+                    take);
+  }
+
+  // The same, for streams that lie anywhere: each `offset` after its place in `from`.
+  template <class In, class Take>
+  static HWY_INLINE void read_at(const In* from, std::int64_t offset, const std::int64_t* places,
+                                 const Take& take) {
+    turn<false>(
+        [&](int r) UPSWEEP_SIMD_LAMBDA {
+          return load_halves(from + (offset + places[r]),
+                             from + (offset + places[n > columns ? r + columns : r]));
+        },
+        take);
+  }
+
+  template <bool LastFirst, class Row, class Take>
+  static HWY_INLINE void turn(const Row& row, const Take& take) {
+    vector a = row(0);
     if constexpr (columns == 1) {
       take(a);
     } else if constexpr (columns == 2) {
-      vector b = load_row(from + stride, stride);
+      vector b = row(1);
       interleave(a, b);
       LastFirst ? (take(b), take(a)) : (take(a), take(b));
     } else {
-      vector b = load_row(from + stride, stride);
-      vector c = load_row(from + 2 * stride, stride);
-      vector d = load_row(from + 3 * stride, stride);
+      vector b = row(1);
+      vector c = row(2);
+      vector d = row(3);
       transpose(a, b, c, d);
       LastFirst ? (take(d), take(c), take(b), take(a)) : (take(a), take(b), take(c), take(d));
     }
@@ -109,19 +121,33 @@ struct transposes {
   // Calls `give` for each of the next `columns` elements of every stream.
   template <class Give>
   static HWY_INLINE void write(Lane* to, std::int64_t stride, const Give& give) {
+    turn_back([&]() UPSWEEP_SIMD_LAMBDA { return std::exchange(to, to + stride); }, give);
+  }
+
+  // The same from vectors in memory, for streams that lie anywhere.
+  static HWY_INLINE void write_at(Lane* to, std::int64_t offset, const std::int64_t* places,
+                                  const Lane* vectors) {
+    turn_back([&]() UPSWEEP_SIMD_LAMBDA { return to + (offset + *places++); },
+              [&]() UPSWEEP_SIMD_LAMBDA {
+                return hn::LoadU(tag<Lane>(), std::exchange(vectors, vectors + n));
+              });
+  }
+
+  template <class Next, class Give>
+  static HWY_INLINE void turn_back(const Next& next, const Give& give) {
     vector a = give();
     if constexpr (columns == 1) {
-      store_rows(to, stride, a);
+      store_rows(next, a);
     } else if constexpr (columns == 2) {
       vector b = give();
       interleave(a, b);
-      store_rows(to, stride, a, b);
+      store_rows(next, a, b);
     } else {
       vector b = give();
       vector c = give();
       vector d = give();
       transpose(a, b, c, d);
-      store_rows(to, stride, a, b, c, d);
+      store_rows(next, a, b, c, d);
     }
   }
 

@@ -60,5 +60,41 @@ class vector_scan {
 #endif
 };
 
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+// The sum of integers in whole vectors of AVX-512, which can shift across all of their lanes. Each
+// output is the one a vector before, plus a window of that many elements. Returns how many are
+// done.
+template <class T>
+HWY_INLINE std::int64_t sum_in_full_vectors(const T* in, T* out, std::int64_t count, T& total) {
+  using vector = hn::Vec<full_tag<T>>;
+  const full_tag<T> d;
+  constexpr std::int64_t n = full_lane_count<T>;
+  // A store that crosses a cache line costs two.
+  std::int64_t i = 0;
+  for (const std::int64_t head = bytes_to_line(out) / width_of<T>; i < head; ++i)
+    out[i] = total += in[i];
+  const auto doubled = []<int Words>(vector v, vector& earlier) UPSWEEP_SIMD_LAMBDA {
+    if constexpr (4 * Words < width_of<T>) return v;
+    return hn::Add(v, vector{_mm512_maskz_alignr_epi32(0xFFFF, v.raw, std::exchange(earlier, v).raw,
+                                                       16 - Words)});
+  };
+  vector ones = hn::Zero(d);
+  vector twos = ones;
+  vector fours = ones;
+  vector eights = ones;
+  vector sums = hn::Set(d, total);
+#pragma GCC unroll 4
+  for (; i + n <= count; i += n) {
+    vector window = doubled.template operator()<1>(hn::LoadU(d, in + i), ones);
+    window = doubled.template operator()<2>(window, twos);
+    window = doubled.template operator()<4>(window, fours);
+    window = doubled.template operator()<8>(window, eights);
+    hn::StoreU(sums = hn::Add(sums, window), d, out + i);
+  }
+  total = out[i - 1];
+  return i;
+}
+#endif
+
 }  // namespace upsweep::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

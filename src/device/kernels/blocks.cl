@@ -8,8 +8,8 @@
 // The kernels are OpenCL C that Metal takes too, so every pointer names its address space.
 //
 // Before this come in_type, out_type, state, lift(in_type, index), combine(state, state),
-// lower(state), no_result(state), and the macros ORDERED, WIDE_RUNS, MANY_AXES, FLAT, RESUMED and
-// SUMS_COUNTS.
+// lower(state), no_result(state), and the macros ORDERED, WIDE_RUNS, MANY_AXES, FLAT, RESUMED,
+// COUNTING and SUMS_COUNTS.
 
 #define RADIX 32
 #define BLOCK 1024
@@ -27,6 +27,7 @@ typedef struct {
   long exclusive, has_init, with_total, lines_first, in_place;
   long carry_depth, blocks_before, level_first, level_slots;
   long mark_kind, mark_origin, mark_stride, mark_count, mark_width, mark_special;
+  long marks_mirrored, covers_line, skips_empty, takes_rest;
   long rank, extent[16], in_step[16], out_step[16];
 } kernel_arguments;
 
@@ -59,7 +60,12 @@ static long step_through(GIVEN kernel_arguments* given, GIVEN long* steps, long 
 
 static state element(GIVEN kernel_arguments* given, global const in_type* in, private const block* at, int i) {
   const long index = at->position + i;
-  return lift(in[at->in + (FLAT ? step_through(given, given->in_step, index) : index * given->in.stride)], index);
+  const long offset = at->in + (FLAT ? step_through(given, given->in_step, index) : index * given->in.stride);
+#if COUNTING
+  return lift(offset, index);
+#else
+  return lift(in[offset], index);
+#endif
 }
 
 // The block must not be empty.

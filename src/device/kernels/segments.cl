@@ -1,24 +1,12 @@
 // Segments. A work-item takes the blocks that start in its 1,024 elements, so the work is even
 // however the segments fall. At most one of those goes on into another block, and takes the slot.
 
-#define BY_OFFSETS 0
-#define BY_FLAGS 1
-
-// Marks are read by width, so that their type costs no build. `mark_special` is the bits of
-// infinity for floating point, and for integers -1 if they are signed.
-static ulong mark_at(GIVEN kernel_arguments* given, global const uchar* marks, long i) {
-  i = given->mark_origin + i * given->mark_stride;
-  return given->mark_width == 1   ? marks[i]
-         : given->mark_width == 2 ? ((global const ushort*)marks)[i]
-         : given->mark_width == 4 ? ((global const uint*)marks)[i]
-                                 : ((global const ulong*)marks)[i];
-}
-
 // Clamped, since offsets in a buffer may be wrong.
 static long offset_at(GIVEN kernel_arguments* given, global const uchar* marks, long k) {
   const ulong bits = mark_at(given, marks, k);
-  if (given->mark_special < 0 && bits >> (8 * given->mark_width - 1) != 0) return 0;
-  return min(bits, (ulong)given->length);
+  const bool is_negative = given->mark_special < 0 && bits >> (8 * given->mark_width - 1) != 0;
+  const long offset = is_negative ? 0 : min(bits, (ulong)given->length);
+  return given->marks_mirrored ? given->length - offset : offset;
 }
 
 // The first offset from number `low` on that is past `element`, by its number.
@@ -34,16 +22,6 @@ static long first_offset_past(GIVEN kernel_arguments* given, global const uchar*
     }
   }
   return low;
-}
-
-// For flags and keys. `i` is at least 1.
-static bool starts_segment(GIVEN kernel_arguments* given, global const uchar* marks, long i) {
-  const bool is_real = given->mark_special > 0;
-  const ulong magnitude = is_real ? ~0UL >> (65 - 8 * given->mark_width) : ~0UL;
-  const ulong mark = mark_at(given, marks, i);
-  if (given->mark_kind == BY_FLAGS) return (mark & magnitude) != 0;
-  const ulong earlier = mark_at(given, marks, i - 1);
-  return (is_real && (mark & magnitude) > (ulong)given->mark_special) || (mark != earlier && ((mark | earlier) & magnitude) != 0);
 }
 
 // Walks the blocks that start in one tile.
@@ -143,7 +121,7 @@ KERNEL(finish_segment_reductions) {
   at.position = max(length - 1, 0L) / BLOCK * BLOCK;
   at.slot = (begin + at.position) / BLOCK;
   at.count = length - at.position;
-  if (length == 0 || (at.slot >= given.first_block && at.slot < given.first_block + given.blocks)) {
+  if (length == 0 ? !given.skips_empty : at.slot >= given.first_block && at.slot < given.first_block + given.blocks) {
     out[given.out.origin + segment * given.out.stride] = line_result(&given, unpacked(start), in, totals, &at);
   }
 }
@@ -156,7 +134,8 @@ KERNEL(check_offsets) {
   bool rises = true;
   for (long k = first; k < min(first + BLOCK, last); ++k) {
     const ulong begin = mark_at(&given, marks, k), end = mark_at(&given, marks, k + 1);
-    rises &= begin <= end && (end & sign) == 0 && (k > 0 || begin == 0) && (k + 1 < last || end == (ulong)given.length);
+    rises &= begin <= end && (end & sign) == 0 && end <= (ulong)given.length;
+    rises &= !given.covers_line || ((k > 0 || begin == 0) && (k + 1 < last || end == (ulong)given.length));
   }
   if (!rises) *starts = 1;
 }

@@ -15,7 +15,7 @@ bool is_on_device(const operand& line) { return line.place == memory_kind::handl
 bool has_buffer(const operand& line) { return is_on_device(line) && line.memory != nullptr; }
 
 bool reads_host(const job& call) {
-  return !is_on_device(call.in) ||
+  return device::is_on_host(call.in) ||
          (call.segments != nullptr && !is_on_device(call.segments->marks));
 }
 
@@ -67,8 +67,9 @@ void run_on_metal(const job& call) {
   object device = queue != nullptr ? device_of(queue) : nullptr;
   bool is_untracked = false;
   for (const operand* line :
-       {&call.in, &call.out, call.segments != nullptr ? &call.segments->marks : &call.in}) {
-    if (!has_buffer(*line)) continue;
+       {&call.in, &call.out, call.segments != nullptr ? &call.segments->marks : nullptr, call.count,
+        call.keys_out}) {
+    if (line == nullptr || !has_buffer(*line)) continue;
     if (device == nullptr) device = device_of(line->memory);
     if (!are_same(device, device_of(line->memory)))
       refuse("metal", "the call's buffers and its queue must all be of one device");
@@ -81,9 +82,9 @@ void run_on_metal(const job& call) {
   if (is_untracked) on.commit(true), mtl::faults().wait_and_report(queue);
   // The host's arrays may be the contents of shared buffers, which earlier work still writes.
   if (queue != nullptr && !is_untracked && reads_host(call)) on.commit(true);
-  call.segments != nullptr ? run_segments(on, call) : run_lines(on, call);
+  run_job(on, call);
   on.commit(is_untracked);
-  if (is_untracked || !is_on_device(call.out)) mtl::faults().report(queue);  // it has waited
+  if (is_untracked || device::writes_to_host(call)) mtl::faults().report(queue);
 }
 
 void open(void* queue) {

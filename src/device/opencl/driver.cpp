@@ -17,9 +17,9 @@ void run_on_opencl(const job& call) {
   const cl::opencl_queue on(call.where.queue);
   cl::faults().report(on.handle);
   on.keep_order();
-  call.segments != nullptr ? run_segments(on, call) : run_lines(on, call);
+  run_job(on, call);
   UPSWEEP_CL_CALL(clFlush, on.handle);
-  if (!is_on_device(call.out)) cl::faults().report(on.handle);  // it has waited
+  if (device::writes_to_host(call)) cl::faults().report(on.handle);
 }
 
 void open(void* queue) try { cl::queue_or_best(queue); } catch (const backend_error& error) {
@@ -47,7 +47,9 @@ void check(const char* name, void* queue, const char* argument, const operand& l
     refuse(name, argument,
            " is a buffer of another context; pass opencl{queue} with a queue of that context");
   }
-  const bool written = std::string_view(argument) == "out";
+  const std::string_view role = argument;
+  const bool written = role != "in" && role != "keys" && role != "keep" && role != "marks" &&
+                       !role.starts_with("by_");
   if ((ask<cl_mem_flags>(line, CL_MEM_FLAGS) & (written ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) !=
       0) {
     refuse(name, argument, " is a buffer made with ",

@@ -57,14 +57,20 @@ typedef enum upsweep_op UPSWEEP_ANY_INT {
   UPSWEEP_BIT_XOR = 6
 } upsweep_op;
 
-/* As the C++ calls: the last three are reduce_into, argmin_into and argmax_into. */
+/* As the C++ calls. From UPSWEEP_REDUCE on they are the `_into` forms. */
 typedef enum upsweep_algorithm UPSWEEP_ANY_INT {
   UPSWEEP_INCLUSIVE_SCAN = 0,
   UPSWEEP_EXCLUSIVE_SCAN = 1,
   UPSWEEP_OFFSETS = 2,
   UPSWEEP_REDUCE = 3,
   UPSWEEP_ARGMIN = 4,
-  UPSWEEP_ARGMAX = 5
+  UPSWEEP_ARGMAX = 5,
+  UPSWEEP_SELECT = 6,         /* by the flags in `marks` */
+  UPSWEEP_PARTITION = 7,      /* the same */
+  UPSWEEP_SELECT_INDICES = 8, /* the positions of the elements of `in` that are not 0 */
+  UPSWEEP_UNIQUE = 9,         /* of the keys in `in` */
+  UPSWEEP_RUN_LENGTHS = 10,   /* the same; `out` takes the lengths */
+  UPSWEEP_REDUCE_BY_KEY = 11  /* by the keys in `marks` */
 } upsweep_algorithm;
 
 typedef enum upsweep_lines UPSWEEP_ANY_INT {
@@ -85,7 +91,7 @@ typedef enum upsweep_backend UPSWEEP_ANY_INT {
   UPSWEEP_METAL = 4
 } upsweep_backend;
 
-/* Elements are aligned. Only a call's `out` is written to. */
+/* Elements are aligned. Only a call's `out`, `extremes`, `keys_out` and `count` are written to. */
 typedef struct upsweep_array {
   void* data; /* the first element; with `in_buffer`, a cl_mem or an MTLBuffer */
   upsweep_type type;
@@ -110,14 +116,17 @@ typedef struct upsweep_call {
   upsweep_type init_type;
   const void* init; /* one value on the host, or null */
   upsweep_lines lines;
-  int32_t axis; /* for UPSWEEP_ALONG_AXIS; a negative one counts from the last */
+  int32_t axis; /* for UPSWEEP_ALONG_AXIS and segments; a negative one counts from the last */
   int32_t reverse;
   int32_t wait;        /* on a device, return only when `out` is complete */
   upsweep_array marks; /* the offsets, flags or keys */
   upsweep_backend backend;
-  int32_t threads;          /* 0 is all */
-  void* queue;              /* a CUDA stream, cl_command_queue or MTLCommandQueue; or null */
-  upsweep_scanner* scanner; /* if not null, `in` continues the line that it has seen */
+  int32_t threads;               /* 0 is all */
+  void* queue;                   /* a CUDA stream, cl_command_queue or MTLCommandQueue; or null */
+  upsweep_scanner* scanner;      /* if not null, `in` continues the line that it has seen */
+  const upsweep_array* extremes; /* if not null, takes the values that a search finds */
+  const upsweep_array* keys_out; /* if not null, takes the first key of each run */
+  const upsweep_array* count;    /* from UPSWEEP_SELECT on, takes the number of results */
 } upsweep_call;
 
 #ifdef __cplusplus

@@ -10,7 +10,7 @@ from upsweep import _dtypes
 
 Array: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
-Launch: TypeAlias = Callable[[Array, int], None]
+Launch: TypeAlias = Callable[[Array, int], object]
 """Runs the kernels into an array, on a CUDA stream."""
 
 NO_WAIT = -1
@@ -66,6 +66,10 @@ class Library(ABC):
 
     def permute(self, array: Array, axes: tuple[int, ...]) -> Array:
         return array.transpose(axes)
+
+    def take(self, array: Array, positions: Array, axis: int) -> Array:
+        """`positions` are this library's, or NumPy's."""
+        return array[(slice(None),) * axis + (positions,)]
 
     def assign(self, target: Array, values: Array) -> None:
         target[...] = values

@@ -51,6 +51,10 @@ class CuPy(Library):
         with self._device:
             return super().reshape(array, shape)
 
+    def take(self, array: Array, positions: Array, axis: int) -> Array:
+        with self._device:
+            return super().take(array, positions, axis)
+
     def assign(self, target: Array, values: Array) -> None:
         with self._device:
             super().assign(target, values)

@@ -16,7 +16,7 @@ class _Pending:
     the work on that stream is done, so the kernels run there.
     """
 
-    def __init__(self, target: Array, compute: Callable[[int], None]) -> None:
+    def __init__(self, target: Array, compute: Callable[[int], object]) -> None:
         self._target = target
         self._compute = compute
 

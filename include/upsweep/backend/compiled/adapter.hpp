@@ -10,10 +10,16 @@ namespace upsweep::detail {
 // `backend<Where>` derives from it, and adds `static placement place(Where)`.
 template <class Where, bool OnDevice>
 struct job_adapter {
+  static constexpr bool takes_only_arrays = OnDevice;
+
   template <class Sequence>
   static void check(const char* call, const Where& where, const char* name, const Sequence& line) {
     if constexpr (is_a<Sequence, transformed>) {
       check(call, where, name, line.base);
+    } else if constexpr (is_function<Sequence>) {
+      static_assert(!OnDevice || std::same_as<Sequence, counting>,
+                    "upsweep: opencl and metal cannot run generated or sink; pass an array, and "
+                    "mapped(in, source_op<T>{...})");
     } else if constexpr (is_a<Sequence, resident>) {
       static_assert(std::same_as<typename Sequence::owner, Where>,
                     "upsweep: opencl takes a buffer, and metal a metal_buffer");
@@ -67,14 +73,68 @@ struct job_adapter {
 
   static void scan_segments(const Where& where, const auto& in, const auto& out, const auto& cut,
                             scan_kind kind, const auto& op, auto start) {
-    submit_segments(job_on(where, kind), cut, in, out, op, start);
+    with_marks(job_on(where, kind), cut, [&](job& call) { submit(call, in, out, op, start); });
   }
 
-  template <class Offsets>
-  static void reduce_segments(const Where& where, const auto& in, const auto& out,
-                              const Offsets& offsets, const auto& op, auto start) {
-    submit_segments(job_on(where), segments<marked_by::offsets, Offsets>{offsets}, in, out, op,
-                    start);
+  static void reduce_segments(const Where& where, const auto& in, const auto& out, const auto& cut,
+                              const auto& op, auto start) {
+    with_marks(job_on(where), cut, [&](job& call) { submit(call, in, out, op, start); });
+  }
+
+  // On a host, elements have 1, 2, 4 or 8 bytes, and are trivially copyable.
+  template <class In, class Out>
+  static void select(const Where& where, const In& in, const Out& out, const auto& count,
+                     const auto& marks, selection how) {
+    using element = typename In::value_type;
+    using output = typename Out::value_type;
+    const job_kind kind = how.with_rest ? job_kind::partition : job_kind::select;
+    with_marks<true>({backend<Where>::place(where), kind}, marks, [&](job& call) {
+      call.accumulator = type_of<element>;
+      call.is_in_place = how.is_in_place;
+      if constexpr (OnDevice) {
+        check_device_type<output>();
+        static_assert(
+            converts_in_kernels<output, element>,
+            "upsweep: opencl and metal cannot run a C++ conversion; pass an output of the "
+            "input's type");
+        std::vector<source_map> maps;
+        detail::erase_mapped(call.in, in, maps);
+        detail::erase_into<output, true>(call.out, out);
+        const source_texts texts{{}, maps};
+        call.texts = &texts;
+        with_count(call, count, [&] { run(call); });
+      } else {
+        detail::erase_into<element, false>(call.in, in);
+        detail::erase_into<element, true>(call.out, out);
+        with_count(call, count, [&] { run(call); });
+      }
+    });
+  }
+
+  template <class KeysOut, class Keys>
+  static void reduce_runs(const Where& where, const auto& in, const auto& out,
+                          const KeysOut& keys_out, const auto& count,
+                          const segments<marked_by::keys, Keys>& runs, const auto& op, auto start) {
+    using key = typename Keys::value_type;
+    const auto reduce_with = [&](const operand* erased_keys) {
+      with_marks(job_on(where), runs, [&](job& call) {
+        call.keys_out = erased_keys;
+        with_count(call, count, [&] { submit(call, in, out, op, start); });
+      });
+    };
+    operand erased_keys;
+    if constexpr (OnDevice) {
+      reduce_with(nullptr);  // first, since its kernels are the likelier to fail to build
+      if (keys_out.size > 0) select(where, runs.marks, keys_out, count, runs, {false, false});
+    } else if constexpr (listed_element<key> && is_a<Keys, strided> &&
+                         std::same_as<KeysOut, strided<key>>) {
+      detail::erase_into<key, true>(erased_keys, keys_out);
+      reduce_with(&erased_keys);
+    } else {
+      const auto positions = detail::sink_of_positions(runs.marks, keys_out);
+      detail::erase_into<std::int64_t, true>(erased_keys, positions);
+      reduce_with(&erased_keys);
+    }
   }
 
   // The rest are what core/piece.hpp asks of a device.
@@ -134,28 +194,35 @@ struct job_adapter {
     wait("scanner", where);
   }
 
-  template <marked_by Kind, class Marks>
-  static void submit_segments(job call, const segments<Kind, Marks>& cut, auto&... rest) {
-    constexpr bool on_host = !in_device_array<Marks>;
-    const float_mode mode = detail::mode_of_marks(cut);
-    const auto mark = [&](std::int64_t begin, std::int64_t count, std::uint32_t* words) {
-      const callers_mode callers(mode);
-      if constexpr (on_host) detail::mark_starts(cut, begin, count, words);
+  // Calls `use` with the job, whose segments are `cut`.
+  template <bool Selects = false, marked_by Kind, class Marks>
+  static void with_marks(job call, const segments<Kind, Marks>& cut, const auto& use) {
+    const auto finish = [&](const segmentation& erased) {
+      call.segments = &erased;
+      use(call);
     };
-    const auto read = [&](std::int64_t first, std::int64_t count, std::int64_t* into) {
-      if constexpr (on_host && Kind == marked_by::offsets)
-        detail::reader_of_offsets(cut.marks)(first, count, into);
-    };
-    segmentation erased{Kind, {.place = memory_kind::callback, .size = cut.marks.size}, mark, read};
-    if constexpr (!on_host) {
-      static_assert(
-          is_a<Marks, resident> && number<promoted<typename Marks::value_type>>,
-          "upsweep: flags, keys and offsets in a buffer must be plain numbers, and not mapped");
-      check_device_type<typename Marks::value_type>();
-      erased.marks = cut.marks;
+    if constexpr (in_device_array<Marks> || has_source_text<Marks>) {
+      static_assert((is_a<Marks, resident> && number<promoted<typename Marks::value_type>>) ||
+                        (Selects && Kind == marked_by::flags && !is_a<Marks, resident>),
+                    "upsweep: flags, keys and offsets in a buffer must be plain numbers, and not "
+                    "mapped; a source_op runs not on marks but on the keep of a selection");
+      const auto unread = [](auto... /*stretch*/) {};
+      std::vector<source_map> maps;
+      segmentation erased{Kind, cut.lines.reverse, {}, unread, unread};
+      detail::erase_mapped(erased.marks, cut.marks, maps);
+      erased.maps = maps;
+      finish(erased);
+    } else {
+      detail::with_segmentation(cut, finish);
     }
-    call.segments = &erased;
-    submit(call, rest...);
+  }
+
+  template <class Count>
+  static void with_count(job& call, const Count& count, const auto& use) {
+    operand erased;
+    detail::erase_into<typename Count::value_type, true>(erased, count);
+    call.count = &erased;
+    use();
   }
 
   template <class In, class Out, class Arithmetic, class Carry>
@@ -164,7 +231,8 @@ struct job_adapter {
     using input = typename In::value_type;
     using output = typename Out::value_type;
     using accumulator = typename combined<Arithmetic>::type;
-    if constexpr (is_search<Arithmetic>) call.kind = job_kind::search;
+    if constexpr (is_search<Arithmetic>)
+      call.kind = job_kind::search, call.stores_values = op.stores_values;
     call.ordered = Arithmetic::ordered;
     call.op = operator_index<typename Arithmetic::operator_type>;
     call.accumulator = type_of<accumulator>;

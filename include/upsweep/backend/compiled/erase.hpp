@@ -52,11 +52,21 @@ void read_elements(const void* erased, std::int64_t offset, std::int64_t stride,
 
 template <class Packed, class Out>
 void write_elements(const void* erased, std::int64_t offset, std::int64_t stride,
-                    std::int64_t count, void* packed) {
-  const Out out = *static_cast<const Out*>(erased);
+                    std::int64_t count, void* __restrict packed) {
+  const local_copy<Out> out = *static_cast<const Out*>(erased);
   const auto* from = static_cast<const Packed*>(packed);
-  for (std::int64_t i = 0; i < count; ++i)
-    out.at_offset(offset + i * stride) = detail::convert<typename Out::value_type>(from[i]);
+  const auto value = [&](std::int64_t i) {
+    return detail::convert<typename Out::value_type>(from[i]);
+  };
+  std::int64_t i = 0;
+  if constexpr (is_a<Out, consumed>) {
+    constexpr std::int64_t batch = 64;  // as in read_elements
+    for (; stride == 1 && out.mode.is_standard() && i + batch <= count; i += batch) {
+      for (std::int64_t j = 0; j < batch; ++j)
+        out.function(out.origin + offset + i + j, value(i + j));
+    }
+  }
+  for (; i < count; ++i) out.at_offset(offset + i * stride) = value(i);
 }
 
 // Fills a new operand where it lies, since a copy would show in a short call. Elements cross as
@@ -65,6 +75,8 @@ template <class Packed, bool Written, class Sequence>
 UPSWEEP_INLINE void erase_into(operand& made, const Sequence& line) {
   if constexpr (is_a<Sequence, resident>) {
     made = line;
+  } else if constexpr (std::same_as<Sequence, counting>) {
+    made = counting_operand(line.origin, line.size, line.stride);
   } else {
     made.type = type_of<Packed>, made.size = line.size, made.stride = line.stride;
     if constexpr (is_a<Sequence, strided> && std::same_as<typename Sequence::value_type, Packed>) {

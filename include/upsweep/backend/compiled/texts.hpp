@@ -25,6 +25,12 @@ concept converts_in_kernels =
     (number<promoted<From>> && (number<promoted<To>> || complex_number<To>)) ||
     (complex_number<From> && complex_number<To>);
 
+// Whether only a device can read it.
+template <class Sequence>
+inline constexpr bool has_source_text = false;
+template <class Base, class Function>
+inline constexpr bool has_source_text<transformed<Base, Function>> = is_a<Function, source_op>;
+
 // Erases the array under any `mapped` functions, which go into `maps`.
 template <class In>
 void erase_mapped(operand& array, const In& in, std::vector<source_map>& maps) {

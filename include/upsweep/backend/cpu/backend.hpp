@@ -94,9 +94,30 @@ struct detail::backend<detail::team> {
     route<decltype(op)>::scan_segments(where, readable(in, op), out, cut, kind, op, start);
   }
 
-  static void reduce_segments(team where, const auto& in, const auto& out, const auto& offsets,
+  static void reduce_segments(team where, const auto& in, const auto& out, const auto& cut,
                               const auto& op, const auto& start) {
-    route<decltype(op)>::reduce_segments(where, readable(in, op), out, offsets, op, start);
+    route<decltype(op)>::reduce_segments(where, readable(in, op), out, cut, op, start);
+  }
+
+  // The kernels move words. Other elements are copied from the positions that those find.
+  template <class In>
+  static void select(team where, const In& in, const auto& out, const auto& count,
+                     const auto& marks, selection how) {
+    using element = typename In::value_type;
+    if constexpr (std::is_trivially_copyable_v<element> && sizeof(element) <= 8 &&
+                  std::has_single_bit(sizeof(element))) {
+      job_adapter<team, false>::select(where, in, out, count, marks, how);
+    } else {
+      job_adapter<team, false>::select(how.is_in_place ? team{} : where,
+                                       counting{{}, 0, in.size, 1},
+                                       detail::sink_of_positions(in, out), count, marks, how);
+    }
+  }
+
+  static void reduce_runs(team where, const auto& in, const auto& out, const auto& keys_out,
+                          const auto& count, const auto& runs, const auto& op, const auto& start) {
+    route<decltype(op)>::reduce_runs(where, readable(in, op), out, keys_out, count, runs, op,
+                                     start);
   }
 };
 

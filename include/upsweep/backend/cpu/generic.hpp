@@ -9,10 +9,6 @@ namespace upsweep::detail {
 
 struct no_output {};
 
-// A copy of an array's pointer and stride, which stores to the output cannot then seem to change.
-template <class Sequence>
-using local_copy = std::conditional_t<is_a<Sequence, strided>, Sequence, const Sequence&>;
-
 template <class In, class Out, class Arithmetic>
 struct generic_line {
   using state = typename Arithmetic::state;

@@ -71,41 +71,55 @@ struct generic_backend {
         }
       }
     };
-    const team threads = generic_threads<Arithmetic>(where, in.size);
-    if constexpr (Kind == marked_by::offsets) {
-      share_offsets(threads, cut.marks.size - 1, detail::reader_of_offsets(cut.marks), scan_listed);
-    } else {
-      const float_mode mode = detail::mode_of_marks(cut);
-      const auto mark = [&](std::int64_t begin, std::int64_t count, std::uint32_t* words) {
-        const callers_mode callers(mode);
-        detail::mark_starts(cut, begin, count, words);
-      };
-      share_segments(threads, in.size, mark, scan_listed);
-    }
+    detail::with_segmentation(cut, [&](const segmentation& erased) {
+      share_segments(generic_threads<Arithmetic>(where, in.size), erased, scan_listed);
+    });
   }
 
-  template <class In, class Out, class Offsets, class Arithmetic>
-  static void reduce_segments(team where, const In& in, const Out& out, const Offsets& offsets,
+  template <class In, class Out, class Segments, class Arithmetic>
+  static void reduce_segments(team where, const In& in, const Out& out, const Segments& cut,
                               const Arithmetic& op, const carry_for<Arithmetic>& start) {
-    using output = typename Out::value_type;
-    const auto nothing = detail::empty_line_output<output>(start, op);
+    const auto visit = [&](const segment_list& some) { reduce_listed(some, in, out, op, start); };
+    detail::with_segmentation(cut, [&](const segmentation& erased) {
+      share_segments(generic_threads<Arithmetic>(where, std::max(in.size, out.size)), erased,
+                     visit);
+    });
+  }
+
+  template <class In, class Out, class KeysOut, class Count, class Keys, class Arithmetic>
+  static void reduce_runs(team where, const In& in, const Out& out, const KeysOut& keys_out,
+                          const Count& count, const Keys& runs, const Arithmetic& op,
+                          const carry_for<Arithmetic>& start) {
+    const auto keys_at = detail::sink_of_positions(runs.marks, keys_out);
     const auto visit = [&](const segment_list& some) {
-      const local_copy<In> from = in;
-      const auto to = detail::stretch_of(out, some.first, some.first + some.count);
-      for (std::int64_t k = 0; k < to.size; ++k) {
-        const auto line = detail::stretch_of(from, some.offsets[k], some.offsets[k + 1]);
-        if (line.size == 0) {
-          to[k] = nothing;
-        } else if (line.size <= radix) {
-          to[k] = detail::reduction_output_as<output>(detail::reduce_one_run(line, op, start));
-        } else {
-          auto before = start;
-          to[k] = detail::reduction_output_as<output>(reduce(some.threads, line, op, before));
-        }
-      }
+      for (std::int64_t k = 0; k < some.count_below(keys_out.size); ++k)
+        keys_at[some.first + k] = some.offsets[k];
+      reduce_listed(some, in, out, op, start);
     };
-    share_offsets(generic_threads<Arithmetic>(where, std::max(in.size, out.size)), out.size,
-                  detail::reader_of_offsets(offsets), visit);
+    count[0] = detail::with_segmentation(runs, [&](const segmentation& erased) {
+      return static_cast<typename Count::value_type>(
+          share_segments(generic_threads<Arithmetic>(where, in.size), erased, visit));
+    });
+  }
+
+ private:
+  template <class In, class Out, class Arithmetic>
+  static void reduce_listed(const segment_list& some, const In& in, const Out& out,
+                            const Arithmetic& op, const carry_for<Arithmetic>& start) {
+    using output = typename Out::value_type;
+    const local_copy<In> from = in;
+    const auto to = detail::stretch_of(out, some.first, some.first + some.count_below(out.size));
+    for (std::int64_t k = 0; k < to.size; ++k) {
+      const auto line = detail::stretch_of(from, some.offsets[k], some.offsets[k + 1]);
+      if (line.size == 0) {
+        to[k] = detail::empty_line_output<output>(start, op);
+      } else if (line.size <= radix) {
+        to[k] = detail::reduction_output_as<output>(detail::reduce_one_run(line, op, start));
+      } else {
+        auto before = start;
+        to[k] = detail::reduction_output_as<output>(reduce(some.threads, line, op, before));
+      }
+    }
   }
 };
 

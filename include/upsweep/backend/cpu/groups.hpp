@@ -84,11 +84,6 @@ struct group_plan {
 // Calls visit(number, first, last) for ranges of groups, on the plan's threads.
 void share_groups(const group_plan& plan, callback<int, std::int64_t, std::int64_t> visit);
 
-// Whether a line's neighbour lies closer than its own next element.
-inline bool lies_across(std::int64_t line_stride, std::int64_t neighbour_stride) {
-  return neighbour_stride != 0 && magnitude(neighbour_stride) < magnitude(line_stride);
-}
-
 // All that one thread needs, made before any output is written. As a worker for scan_tiles it
 // keeps nothing, and reads each tile again from cache. It takes the two tiles in turns, so that
 // reads and writes are both in flight.

@@ -9,17 +9,19 @@ namespace upsweep::detail {
 struct segment_list {
   const std::int64_t* offsets;  // one more than the segments
   std::int64_t count;           // at most tuning::segments_at_once
-  std::int64_t first = 0;       // its number, where segments are given by offsets
+  std::int64_t first = 0;       // the first one's number
   team threads{};
+
+  // How many of them have a place in an output of this size.
+  [[nodiscard]] std::int64_t count_below(std::int64_t size) const {
+    return std::clamp<std::int64_t>(size - first, 0, count);
+  }
 };
 
-// For flags and keys. Threads take tiles of elements, so the work is even however the segments
-// fall. Those that cross a tile's end are visited afterwards.
-void share_segments(team threads, std::int64_t count, start_marker mark,
-                    callback<const segment_list&> visit);
-
-// Threads take ranges of segments that cost alike. Empty ones are visited too.
-void share_offsets(team threads, std::int64_t segments, offset_reader read,
-                   callback<const segment_list&> visit);
+// Returns how many segments there are. By offsets, threads take ranges of segments that cost alike,
+// and empty ones are visited too. By flags and keys they take tiles of elements, and each visits
+// the segments that end in its tile.
+std::int64_t share_segments(team threads, const segmentation& cut,
+                            callback<const segment_list&> visit);
 
 }  // namespace upsweep::detail

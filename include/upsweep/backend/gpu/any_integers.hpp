@@ -14,6 +14,13 @@ UPSWEEP_DEVICE std::uint64_t bits_at(const void* address, int width) {
   return *static_cast<const std::uint64_t*>(address);
 }
 
+UPSWEEP_DEVICE void store_bits(void* address, int width, std::uint64_t bits) {
+  if (width == 1) *static_cast<std::uint8_t*>(address) = static_cast<std::uint8_t>(bits);
+  if (width == 2) *static_cast<std::uint16_t*>(address) = static_cast<std::uint16_t>(bits);
+  if (width == 4) *static_cast<std::uint32_t*>(address) = static_cast<std::uint32_t>(bits);
+  if (width == 8) *static_cast<std::uint64_t*>(address) = bits;
+}
+
 inline std::uint64_t sign_bit_of(element_type type) {
   return type.is_signed() ? std::uint64_t{1} << (8 * type.width - 1) : 0;
 }

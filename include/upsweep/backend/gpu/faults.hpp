@@ -121,4 +121,17 @@ struct typed_positions {
   }
 };
 
+// Offsets that went to a sink cannot be read back, so a second scan gives them to this.
+template <class In>
+struct position_check {
+  In counts;
+  position_range range;
+  fault_signal fault;
+
+  UPSWEEP_DEVICE void operator()(std::int64_t i, std::uint64_t position) const {
+    const auto count = static_cast<std::uint64_t>(simt::element_at(counts, i));
+    if (!range.allows(position, count, std::is_signed_v<typename In::value_type>)) fault.raise();
+  }
+};
+
 }  // namespace upsweep::detail::simt

@@ -90,9 +90,9 @@ struct lines_kernel {
       carry.runs_before = relayed;
       if (run % run_size > 0) carry.runs_before.set(shared.totals[thread - shape.lines]);
       if constexpr (scans) {
-        simt::write_run(pass, carry, 0, length, read, [&](int i) -> typename Pass::output& {
+        simt::write_run(pass, carry, 0, length, read, [&](int i) -> decltype(auto) {
           if constexpr (plan::staged) {
-            return shared.cells[row + i].out;
+            return (shared.cells[row + i].out);
           } else {
             return pass.out.at_offset(shared.offsets[line] + (first + i) * pass.out.stride);
           }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "upsweep/backend/gpu/faults.hpp"
+#include "upsweep/backend/gpu/mark_bits.hpp"
 
 namespace upsweep::detail::simt {
 
@@ -28,23 +29,19 @@ struct mark_elements_kernel {
   };
 
   Segments cut;
+  std::int64_t length;
   head_table heads;
 
   UPSWEEP_DEVICE void operator()(shared_memory& shared) const {
     const int thread = platform::thread_index();
     const std::int64_t begin = platform::block_index() * heads.tile_size;
-    const int count = at_most(heads.tile_size, cut.marks.size - begin);
+    const int count = at_most(heads.tile_size, length - begin);
     const int words = (count + run_size - 1) / run_size;
     for (int w = thread; w < words; w += threads) shared.words[w] = 0;
     if (thread == 0) shared.last_head = 0;
     platform::barrier();
 
-    const auto& array = simt::root_of(cut.marks);
-    const bool is_aligned =
-        array.dense() && reinterpret_cast<std::uintptr_t>(array.data) % vector_bytes == 0;
-    const int in_vectors = is_aligned && width > 1 ? count / width * width : 0;
-    if constexpr (width > 1) mark<width>(shared, begin, 0, in_vectors);
-    mark<1>(shared, begin, in_vectors, count);
+    mark_stretch<threads>(cut, &shared.words[0], begin, count);
     platform::barrier();
 
     std::uint32_t last = 0;  // one more than its place
@@ -59,82 +56,37 @@ struct mark_elements_kernel {
     heads.last_heads[platform::block_index()] =
         shared.last_head != 0 ? static_cast<std::uint64_t>(begin + shared.last_head - 1) : 0;
   }
-
- private:
-  using stored = root_type<decltype(cut.marks)>;
-  using mark_type = typename decltype(cut.marks)::value_type;
-  static constexpr int width = per_vector<stored>;
-
-  // Elements `from` to `to` of the tile, `Width` in each load.
-  template <int Width>
-  UPSWEEP_DEVICE void mark(shared_memory& shared, std::int64_t begin, int from, int to) const {
-    constexpr int batch = bytes_of<stored> > vector_bytes ? 1 : Width > 4 ? 2 : 4;
-    using group = std::conditional_t<(Width > 1), pack<stored, Width>, slots<stored, 1>>;
-    const auto& array = simt::root_of(cut.marks);
-    UPSWEEP_UNROLL(1)
-    for (int first = from + platform::thread_index() * Width; first < to;
-         first += batch * threads * Width) {
-      slots<group, batch> here;
-      slots<stored, batch> before;
-      UPSWEEP_UNROLL(batch)
-      for (int b = 0; b < batch; ++b) {
-        const std::int64_t i = begin + smaller(first + b * threads * Width, to - Width);
-        here[b] = *reinterpret_cast<const group*>(&array[i]);
-        if constexpr (Segments::kind == marked_by::keys) before[b] = array[i > 0 ? i - 1 : 0];
-      }
-      UPSWEEP_UNROLL(batch)
-      for (int b = 0; b < batch; ++b) {
-        const int i = first + b * threads * Width;
-        std::uint32_t found = 0;
-        UPSWEEP_UNROLL(Width)
-        for (int k = 0; k < Width; ++k)
-          found |= (starts_segment(k > 0 ? here[b][k - 1] : before[b], here[b][k]) ? 1U : 0U) << k;
-        if (found != 0 && i < to)
-          platform::set_bits(&shared.words[i / run_size], found << i % run_size);
-      }
-    }
-  }
-
-  [[nodiscard]] UPSWEEP_DEVICE bool starts_segment([[maybe_unused]] const stored& earlier,
-                                                   const stored& element) const {
-    const mark_type here = simt::element_from(cut.marks, element);
-    if constexpr (Segments::kind == marked_by::flags) {
-      if (platform::thread_index() < 0) simt::require_device_conversion<bool>(here);
-      return detail::convert<bool>(here);
-    } else {
-      const mark_type before = simt::element_from(cut.marks, earlier);
-      // A user's comparison is named here, so that nvcc refuses one that only hosts can call.
-      if constexpr (number<promoted<mark_type>>) {
-        return detail::keys_differ(before, here);
-      } else {
-        return !(before == here);
-      }
-    }
-  }
 };
 
-// Offsets that may be wrong, held inside the array.
+// Offsets that may be wrong, held inside the array. After the last comes the array's end.
 template <class Offsets>
 struct clamped_offsets {
   Offsets given;
   std::int64_t length;
+  bool is_mirrored;
 
   [[nodiscard]] UPSWEEP_HOST_DEVICE std::int64_t segments() const { return given.size - 1; }
 
   UPSWEEP_DEVICE std::int64_t operator[](std::int64_t k) const {
-    if (k >= segments()) return length;
-    const auto offset = simt::element_at(given, k);
-    const std::uint64_t place = offset > 0 ? static_cast<std::uint64_t>(offset) : 0;
+    if (k > segments()) return length;
+    const std::uint64_t place = unclamped(k);
     return place < static_cast<std::uint64_t>(length) ? static_cast<std::int64_t>(place) : length;
   }
 
-  // Whether offset `k`, or the next if it is the last, breaks the rise from 0 to `length`.
-  [[nodiscard]] UPSWEEP_DEVICE bool is_wrong(std::int64_t k) const {
+  // Whether offset `k` or the next is out of order, outside the array, or short of an end that they
+  // must cover.
+  [[nodiscard]] UPSWEEP_DEVICE bool is_wrong(std::int64_t k, bool must_cover) const {
     if (k >= segments()) return false;
-    const auto begin = static_cast<std::uint64_t>(simt::element_at(given, k));
-    const auto end = static_cast<std::uint64_t>(simt::element_at(given, k + 1));
-    return begin > end || (k == 0 && begin != 0) ||
-           (k + 1 == segments() && end != static_cast<std::uint64_t>(length));
+    const std::uint64_t begin = unclamped(k);
+    const std::uint64_t end = unclamped(k + 1);
+    const auto whole = static_cast<std::uint64_t>(length);
+    return begin > end || end > whole ||
+           (must_cover && ((k == 0 && begin != 0) || (k + 1 == segments() && end != whole)));
+  }
+
+  [[nodiscard]] UPSWEEP_DEVICE std::uint64_t unclamped(std::int64_t k) const {
+    const auto offset = static_cast<std::uint64_t>(simt::element_at(given, k));
+    return is_mirrored ? static_cast<std::uint64_t>(length) - offset : offset;
   }
 
   // The segment that holds `position`, which is `k` or a later one. It gallops, so a near one costs
@@ -177,13 +129,14 @@ struct mark_offsets_kernel {
 
   UPSWEEP_DEVICE void operator()(shared_memory& /*unused*/) const {
     const std::int64_t thread = platform::block_index() * threads + platform::thread_index();
+    if (platform::thread_index() < 0) simt::require_device_function(offsets.given);
     const std::int64_t first = thread * batch;
     slots<std::int64_t, batch + 1> at;
     bool is_wrong = false;
     UPSWEEP_UNROLL(batch + 1)
     for (int k = 0; k <= batch; ++k) at[k] = offsets[first + k];
     UPSWEEP_UNROLL(batch)
-    for (int k = 0; k < batch; ++k) is_wrong |= offsets.is_wrong(first + k);
+    for (int k = 0; k < batch; ++k) is_wrong |= offsets.is_wrong(first + k, !reduces);
     if (is_wrong) fault.raise();
 
     std::uint32_t bits = 0;  // neighbours in one word are set together
@@ -233,8 +186,8 @@ template <class Offsets, class Setup>
 void mark_offsets(platform::stream on, const clamped_offsets<Offsets>& offsets,
                   const head_table& heads, const Setup& setup, std::int64_t tiles) {
   using kernel = mark_offsets_kernel<Offsets, Setup>;
-  const std::int64_t blocks =
-      std::max(divided_up(offsets.segments(), kernel::size), divided_up(tiles, kernel::threads));
+  const std::int64_t blocks = std::max(divided_up(offsets.segments() + 1, kernel::size),
+                                       divided_up(tiles, kernel::threads));
   check_grid(blocks, kernel::threads, offsets.segments(), " segments");
   const fault_signal fault = fault_words::all().signal(on, late_fault::segment_offsets);
   if (offsets.length > 0) {
@@ -247,16 +200,23 @@ void mark_offsets(platform::stream on, const clamped_offsets<Offsets>& offsets,
   platform::launch(on, blocks, kernel{offsets, heads, setup, fault});
 }
 
+// `Segments` is anything that has a `mark_stretch`.
+template <class Segments>
+void mark_elements(platform::stream on, const Segments& cut, std::int64_t length,
+                   const head_table& heads) {
+  using kernel = mark_elements_kernel<Segments>;
+  check_grid(divided_up(length, heads.tile_size), kernel::threads, length, " elements in segments");
+  platform::launch(on, divided_up(length, heads.tile_size), kernel{cut, length, heads});
+}
+
 template <marked_by Kind, class Marks>
 void mark_heads(platform::stream on, const segments<Kind, Marks>& cut, std::int64_t length,
                 const head_table& heads) {
   if constexpr (Kind == marked_by::offsets) {
-    simt::mark_offsets(on, clamped_offsets<Marks>{cut.marks, length}, heads, no_setup{}, 0);
+    simt::mark_offsets(on, clamped_offsets<Marks>{cut.marks, length, cut.lines.reverse}, heads,
+                       no_setup{}, 0);
   } else {
-    using kernel = mark_elements_kernel<segments<Kind, Marks>>;
-    check_grid(divided_up(length, heads.tile_size), kernel::threads, length,
-               " elements in segments");
-    platform::launch(on, divided_up(length, heads.tile_size), kernel{cut, heads});
+    simt::mark_elements(on, cut, length, heads);
   }
 }
 

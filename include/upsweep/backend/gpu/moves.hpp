@@ -33,6 +33,8 @@ UPSWEEP_DEVICE void gather(const Array& array, const OffsetOf& offset_of, const 
   for (int k = 0; k < Count; ++k) {
     if constexpr (converts<Array>) {
       held[k] = array.bits_at(offset_of(k));
+    } else if constexpr (is_function<Array>) {
+      held[k] = array.at_offset(offset_of(k));
     } else {
       held[k] = array.data[offset_of(k)];
     }
@@ -164,7 +166,7 @@ template <int Threads, class Line, class Shared>
 UPSWEEP_DEVICE void load_stretch(const Line& any_line, std::int64_t first, int count,
                                  const Shared& to) {
   simt::with_plainest(any_line, [&]<class Plain>(const Plain& line) {
-    if constexpr (!converts<Plain>) {
+    if constexpr (is_a<Plain, strided>) {
       using span = vector_span<const typename Plain::value_type>;
       if (span::suits(line)) return simt::load_vectors<Threads>(span(line, first, count), to);
     }
@@ -191,7 +193,7 @@ template <int Threads, class Line, class Shared>
 UPSWEEP_DEVICE void store_stretch(const Line& any_line, std::int64_t first, int count,
                                   const Shared& from) {
   simt::with_plainest(any_line, [&]<class Plain>(const Plain& line) {
-    if constexpr (!converts<Plain>) {
+    if constexpr (is_a<Plain, strided>) {
       using span = vector_span<typename Plain::value_type>;
       if (span::suits(line)) return simt::store_vectors<Threads>(span(line, first, count), from);
     }
@@ -217,10 +219,11 @@ UPSWEEP_HOST_DEVICE int width_of([[maybe_unused]] const Array& array) {
 }
 
 template <class Array>
-UPSWEEP_DEVICE void prefetch_at(const Array& array, std::int64_t offset) {
+UPSWEEP_DEVICE void prefetch_at([[maybe_unused]] const Array& array,
+                                [[maybe_unused]] std::int64_t offset) {
   if constexpr (converts<Array>) {
     platform::prefetch(array.address(offset));
-  } else {
+  } else if constexpr (!is_function<Array>) {
     platform::prefetch(array.data + offset);
   }
 }
@@ -228,7 +231,8 @@ UPSWEEP_DEVICE void prefetch_at(const Array& array, std::int64_t offset) {
 // Asks the cache for `count` elements that lie side by side, unless the line ends among them.
 template <int Threads, class Line>
 UPSWEEP_DEVICE void prefetch_stretch(const Line& line, std::int64_t first, int count) {
-  if ((line.stride != 1 && line.stride != -1) || first + count > line.size) return;
+  if (is_function<Line> || (line.stride != 1 && line.stride != -1) || first + count > line.size)
+    return;
   const std::int64_t lowest = line.stride > 0 ? first : 1 - first - count;
   const int step = larger(1, cache_line_bytes / simt::width_of(line));
   UPSWEEP_UNROLL(1)
@@ -257,7 +261,7 @@ UPSWEEP_DEVICE void prefetch_tiles(std::int64_t tiles, std::int64_t lead,
 template <class Tuning, class Array>
 std::int64_t lead_in_tiles(const Array& array, std::int64_t tiles, std::int64_t tile_elements) {
   constexpr std::int64_t all_start_at_once = 64;  // so the run-time need not be asked
-  if (Tuning::lead == 0 || tiles <= all_start_at_once) return tiles;
+  if (Tuning::lead == 0 || is_function<Array> || tiles <= all_start_at_once) return tiles;
   return std::clamp<std::int64_t>(
       platform::cache_bytes() / 64 * Tuning::lead / (tile_elements * simt::width_of(array)), 1,
       tiles);

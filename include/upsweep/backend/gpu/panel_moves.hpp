@@ -73,7 +73,7 @@ struct panel_moves {
   template <class Array>
   UPSWEEP_DEVICE void load_from(const Array& array, const panel::tile& at,
                                 const own_run& mine) const {
-    if constexpr (!converts<Array>) {
+    if constexpr (is_a<Array, strided>) {
       using span = vector_span<const stored>;
       if (shape.lines == 1 && span::suits(array)) {
         return simt::load_vectors<threads>(
@@ -119,7 +119,7 @@ struct panel_moves {
   template <class Array>
   UPSWEEP_DEVICE void store_to(const Array& array, const panel::tile& at,
                                const own_run& mine) const {
-    if constexpr (!converts<Array>) {
+    if constexpr (is_a<Array, strided>) {
       using span = vector_span<typename Pass::output>;
       if (shape.lines == 1 && span::suits(array)) {
         return simt::store_vectors<threads>(

@@ -52,6 +52,18 @@ UPSWEEP_DEVICE void require_device_conversion([[maybe_unused]] const From& from)
   if constexpr (!is_ours) (void)static_cast<To>(from);
 }
 
+template <class Sequence>
+UPSWEEP_DEVICE void require_device_function([[maybe_unused]] const Sequence& line) {
+  if constexpr (is_a<Sequence, transformed>) {
+    simt::require_device_function(line.base);
+  } else if constexpr (is_a<Sequence, computed>) {
+    (void)line.function(std::int64_t{0});
+  } else if constexpr (is_a<Sequence, consumed>) {
+    using value = typename Sequence::value_type;
+    line.function(std::int64_t{0}, value(*maybe<value>()));
+  }
+}
+
 template <class Op, class T>
 UPSWEEP_DEVICE void require_device_operator([[maybe_unused]] Op&& op, [[maybe_unused]] const T& x) {
   using op_type = std::remove_cvref_t<Op>;
@@ -110,6 +122,8 @@ struct typed_pass {
   // Every kernel calls it once.
   UPSWEEP_DEVICE void require_device_code() const {
     if (platform::thread_index() >= 0) return;
+    simt::require_device_function(in);
+    simt::require_device_function(out);
     if constexpr (is_search<Arithmetic>) {
       simt::require_device_operator(maximum{}, (*init).value);
     } else {
@@ -147,7 +161,11 @@ auto make_pass(const In& in, const Out& out, scan_kind kind, const Arithmetic& a
   } else {
     maybe<output> first_output;
     if constexpr (is_search<Arithmetic>) {
-      if constexpr (integer<output>) first_output.set(static_cast<output>(-1));
+      if constexpr (integer<output>) {
+        first_output.set(static_cast<output>(-1));
+      } else {
+        first_output.set({-1, (*first_output).value});
+      }
     } else if (init.present) {
       first_output.set(detail::convert<output>(arithmetic.lower(*init)));
     } else if constexpr (has_identity<op, result>) {

@@ -85,14 +85,54 @@ void launch_segment_scans(platform::stream on, const Pass& pass, const Segments&
 }
 
 template <class Pass, class Offsets>
-void launch_segment_totals(platform::stream on, const Pass& pass, const Offsets& given) {
+void launch_segment_totals(platform::stream on, const Pass& pass,
+                           const segments<marked_by::offsets, Offsets>& cut) {
   segment_call<Pass, segment_numbers<Offsets>> call(on, pass);
-  const clamped_offsets<Offsets> offsets{given, pass.in.size};
+  const clamped_offsets<Offsets> offsets{cut.marks, pass.in.size, cut.lines.reverse};
   const totals_setup<decltype(pass.out)> setup{pass.out, pass.first_output, call.first_segments(),
                                                call.tiles()};
   simt::mark_offsets(on, offsets, call.heads(), setup, call.tiles());
   call.spread_last_heads();
   call.finish({offsets, setup.first_segments});
+}
+
+template <class Keys, class Out>
+struct key_store {
+  Keys keys;
+  Out out;
+
+  UPSWEEP_DEVICE void operator()(std::int64_t number, std::int64_t position) const {
+    using output = typename Out::value_type;
+    if (platform::thread_index() < 0) {
+      simt::require_device_function(out);
+      simt::require_device_conversion<output>(simt::element_at(keys, 0));
+    }
+    if (number < out.size) out[number] = detail::convert<output>(simt::element_at(keys, position));
+  }
+};
+
+// One launch. `Keys` is as the `Segments` of a selection.
+template <class Pass, class Keys, class StoreKey>
+void launch_run_totals(platform::stream on, const Pass& pass, const Keys& keys,
+                       const StoreKey& store_key, count_output count) {
+  using tallies = total_board<tally_pass<typename Pass::tuning>>;
+  using totals = total_board<Pass>;
+  using kernel = segments_kernel<Pass, run_numbers<Keys, StoreKey, tallies>>;
+  constexpr int tile_size = kernel::tile_type::size;
+  const std::int64_t tiles = std::max<std::int64_t>(1, divided_up(pass.in.size, tile_size));
+  check_grid(tiles, kernel::threads, pass.in.size, " elements in runs");
+  const std::int64_t units = pass.in.size >> block_bits;
+  workspace memory(on, tallies::words_for(tiles - 1) + totals::words_for(units));
+  platform::launch(
+      on, tiles,
+      kernel{pass,
+             {},
+             {keys, store_key, count, tallies::in(memory, tiles - 1)},
+             tiles,
+             lead_in_tiles<typename Pass::tuning>(simt::root_of(pass.in), tiles, tile_size),
+             memory.counter(),
+             totals::in(memory, units)});
+  memory.release();
 }
 
 }  // namespace upsweep::detail::simt

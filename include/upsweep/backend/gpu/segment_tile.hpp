@@ -50,26 +50,44 @@ class segment_tile {
   int begin = 0;  // of the elements that the tile owns
   int end = 0;
 
+  // The heads in the thread's window, and where the segment that enters the tile starts.
+  struct found_heads {
+    std::uint32_t word = 0;
+    std::int64_t open = 0;
+  };
+
   // `table.last_heads` holds the last head up to the end of each tile.
-  UPSWEEP_DEVICE segment_tile(shared_memory& shared, const head_table& table, std::int64_t number,
-                              std::int64_t length)
-      : base(number * size), shared_(shared), left_(at_most(room, length - base)) {
+  UPSWEEP_DEVICE static found_heads heads_in(const head_table& table, std::int64_t number,
+                                             std::int64_t length) {
+    const std::int64_t base = number * size;
+    const int left = at_most(room, length - base);
     const int thread = platform::thread_index();
     const int window = thread * run_size;
-    std::uint32_t word = 0;
+    found_heads found;
     if (table.period != 0) {
       const int passed = static_cast<int>(base % table.period);
-      open_ = passed > 0 ? -passed : number > 0 ? -table.period : 0;
+      found.open = passed > 0 ? -passed : number > 0 ? -table.period : 0;
       UPSWEEP_UNROLL(1)
       for (int at = (table.period - 1) - (passed + window + table.period - 1) % table.period;
-           at < smaller(run_size, left_ - window); at += table.period) {
-        word |= 1U << at;
+           at < smaller(run_size, left - window); at += table.period) {
+        found.word |= 1U << at;
       }
     } else {
-      if (number > 0) open_ = static_cast<std::int64_t>(table.last_heads[number - 1]) - base;
-      if (window < left_) word = table.bits[base / run_size + thread];
-      if (number == 0 && thread == 0) word |= 1U;
+      if (number > 0) found.open = static_cast<std::int64_t>(table.last_heads[number - 1]) - base;
+      if (window < left) found.word = table.bits[base / run_size + thread];
+      if (number == 0 && thread == 0) found.word |= 1U;
     }
+    return found;
+  }
+
+  UPSWEEP_DEVICE segment_tile(shared_memory& shared, const found_heads& found, std::int64_t number,
+                              std::int64_t length)
+      : base(number * size),
+        shared_(shared),
+        left_(at_most(room, length - base)),
+        open_(found.open) {
+    const int thread = platform::thread_index();
+    const std::uint32_t word = found.word;
     shared.heads[thread] = word;
     if (word != 0) platform::set_bits(&shared.occupied[thread / run_size], 1U << thread % run_size);
     platform::barrier();
@@ -147,7 +165,7 @@ class segment_tile {
 
   const shared_memory& shared_;
   int left_;  // elements from `base` on, as far as there is room
-  std::int64_t open_ = 0;
+  std::int64_t open_;
 };
 
 }  // namespace upsweep::detail::simt

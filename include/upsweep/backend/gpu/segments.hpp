@@ -1,10 +1,12 @@
-// Scans and reductions by segments: a pass over the marks, and then one over the data.
+// Scans and reductions by segments: a pass over the marks, and then one over the data. A reduction
+// of runs marks its keys in the same pass.
 //
 // Only the segment that enters a tile from an earlier one looks back. Whole blocks never overlap,
 // so every segment can publish on one board, from the place that its start gives it.
 #pragma once
 
 #include "upsweep/backend/gpu/cells.hpp"
+#include "upsweep/backend/gpu/census.hpp"
 #include "upsweep/backend/gpu/runs.hpp"
 #include "upsweep/backend/gpu/segment_tile.hpp"
 
@@ -15,6 +17,15 @@ template <class Offsets>
 struct segment_numbers {
   clamped_offsets<Offsets> offsets;
   const std::uint64_t* first_segments;  // for each tile
+};
+
+// The same for runs. `store_key(number, position)` copies a run's key.
+template <class Keys, class StoreKey, class Board>
+struct run_numbers {
+  Keys keys;
+  StoreKey store_key;
+  count_output count;
+  Board board;
 };
 
 // A scan has no `Numbers`, so one kernel serves every kind of marks.
@@ -29,6 +40,16 @@ struct segments_kernel {
   static constexpr int resident_blocks = Pass::resident_blocks(threads);
   using tile_type = segment_tile<threads>;
   using share = typename tile_type::share;
+  static constexpr bool by_runs = is_a<Numbers, run_numbers>;
+  using census_type = census<typename Pass::tuning, threads, threads, tile_type::size / run_size>;
+
+  // The positions whose segments have totals.
+  struct live_range {
+    std::int64_t first;
+    std::int64_t last;
+
+    [[nodiscard]] UPSWEEP_DEVICE bool holds(std::int64_t i) const { return first <= i && i < last; }
+  };
 
   struct shared_memory {
     typename plan::template cells<0> cells;
@@ -39,6 +60,7 @@ struct segments_kernel {
     slots<state, board_levels> folds;
     slots<state, board_levels> next_folds;
     std::uint32_t ticket;
+    std::conditional_t<by_runs, typename census_type::shared_memory, char> census;
   };
 
   Pass pass;
@@ -55,8 +77,11 @@ struct segments_kernel {
     shared.tile.clear();
     if (counter == nullptr) platform::barrier();  // taking a ticket has one
     const std::int64_t number = simt::next_tile(counter, tiles, shared.ticket);
-    const tile_type tile(shared.tile, heads, number, pass.in.size);
-    if (tile.begin == tile.end) return;
+    std::int64_t runs_before = 0;
+    const tile_type tile(shared.tile, find_heads(shared, number, runs_before), number,
+                         pass.in.size);
+    const live_range live = live_positions(tile);
+    if (tile.begin == tile.end || tile.end <= live.first || tile.begin >= live.last) return;
     if constexpr (plan::staged) load(shared, tile);
 
     const int thread = platform::thread_index();
@@ -69,13 +94,13 @@ struct segments_kernel {
     if (mine.followed && (mine.last - mine.last_start) % block_size == 0)
       fold_block(shared, tile, mine);
     platform::barrier();
-    const std::int64_t entry = look_back_for_entering_segment(shared, tile);
+    const std::int64_t entry = look_back_for_entering_segment(shared, tile, live);
 
     if constexpr (scans) {
       write_scans(shared, tile, mine.first_start, open, entry);
       if constexpr (plan::staged) store(shared, tile);
     } else {
-      write_totals(shared, tile, mine, entry, number);
+      write_totals(shared, tile, mine, entry, live, first_number(tile, mine, number, runs_before));
     }
   }
 
@@ -83,10 +108,48 @@ struct segments_kernel {
   UPSWEEP_DEVICE void prefetch(std::int64_t number) const {
     const std::int64_t base = number * tile_type::size;
     simt::prefetch_stretch<threads>(simt::root_of(pass.in), base, tile_type::size);
-    if (heads.period != 0) return;
-    simt::prefetch_stretch<threads>(
-        strided<const std::uint32_t>{heads.bits, pass.in.size / run_size, 1}, base / run_size,
-        tile_type::size / run_size);
+    if constexpr (by_runs) {
+      prefetch_marks<threads>(numbers.keys, base, tile_type::size);
+    } else if (heads.period == 0) {
+      simt::prefetch_stretch<threads>(
+          strided<const std::uint32_t>{heads.bits, pass.in.size / run_size, 1}, base / run_size,
+          tile_type::size / run_size);
+    }
+  }
+
+  // Of runs, it also stores the keys and the count.
+  UPSWEEP_DEVICE typename tile_type::found_heads find_heads(
+      [[maybe_unused]] shared_memory& shared, std::int64_t number,
+      [[maybe_unused]] std::int64_t& runs_before) const {
+    if constexpr (by_runs) {
+      constexpr int own_words = tile_type::size / run_size;
+      const int thread = platform::thread_index();
+      const std::int64_t base = number * tile_type::size;
+      census_type::mark(shared.census, numbers.keys, base,
+                        at_most(tile_type::room, pass.in.size - base));
+      const tally before = census_type::before(shared.census, numbers.board, number);
+      runs_before = before.count;
+      if (number + 1 == tiles && thread == 0)
+        numbers.count.store(runs_before + shared.census.ranks[own_words]);
+      std::int64_t run = runs_before + shared.census.ranks[thread];
+      UPSWEEP_UNROLL(1)
+      for (std::uint32_t left = thread < own_words ? shared.census.words[thread] : 0; left != 0;
+           left &= left - 1)
+        numbers.store_key(run++, base + thread * run_size + platform::lowest_bit(left));
+      return {shared.census.words[thread], before.last - base};
+    } else {
+      return tile_type::heads_in(heads, number, pass.in.size);
+    }
+  }
+
+  // Offsets may leave out the start and the end of the line. Each of those is one segment.
+  [[nodiscard]] UPSWEEP_DEVICE live_range live_positions(const tile_type& tile) const {
+    if constexpr (!scans && !by_runs) {
+      if (heads.period == 0)
+        return {numbers.offsets[0] - tile.base,
+                numbers.offsets[numbers.offsets.segments()] - tile.base};
+    }
+    return {INT64_MIN, INT64_MAX};
   }
 
   UPSWEEP_DEVICE void load(shared_memory& shared, const tile_type& tile) const {
@@ -161,10 +224,12 @@ struct segments_kernel {
 
   // Returns how many of its blocks lie in earlier tiles.
   UPSWEEP_DEVICE std::int64_t look_back_for_entering_segment(shared_memory& shared,
-                                                             const tile_type& tile) const {
+                                                             const tile_type& tile,
+                                                             const live_range& live) const {
     const int end = tile.end_from(0);
     if (end == tile.begin) return 0;
     const std::int64_t start = tile.start_before(0);
+    if (!live.holds(start)) return 0;
     const look_back<Pass> search{.op = pass.op,
                                  .board = board,
                                  .fetched = &shared.fetched[0],
@@ -223,24 +288,50 @@ struct segments_kernel {
         carry_of(shared, thread, masks.second_run != 0 ? second : 0, start, entry);
     // No scan asks where an element lies.
     window_scan<Pass>(pass, masks, open, first_carry, second_carry)
-        .write(window_reader(shared, tile, thread, 0), [&](int k) -> output& {
+        .write(window_reader(shared, tile, thread, 0), [&](int k) -> decltype(auto) {
           if constexpr (plan::staged) {
-            return shared.cells[thread * padded_run + k].out;
+            return (shared.cells[thread * padded_run + k].out);
           } else {
             return pass.out[tile.base + thread * run_size + k];
           }
         });
   }
 
-  UPSWEEP_DEVICE void write_totals(shared_memory& shared, const tile_type& tile, const share& mine,
-                                   std::int64_t entry, std::int64_t number) const {
-    std::int64_t segment = heads.period != 0
-                               ? (tile.base + mine.begin) / heads.period - 1
+  // What `number_at` starts from.
+  [[nodiscard]] UPSWEEP_DEVICE std::int64_t first_number(
+      [[maybe_unused]] const tile_type& tile, [[maybe_unused]] const share& mine,
+      [[maybe_unused]] std::int64_t number, [[maybe_unused]] std::int64_t runs_before) const {
+    if constexpr (by_runs) {
+      return runs_before;
+    } else {
+      return heads.period != 0 ? (tile.base + mine.begin) / heads.period - 1
                                : static_cast<std::int64_t>(numbers.first_segments[number]);
+    }
+  }
+
+  // Of the segment that holds `i`, which follows the one that was last asked for.
+  UPSWEEP_DEVICE std::int64_t number_at([[maybe_unused]] const shared_memory& shared,
+                                        [[maybe_unused]] const tile_type& tile, int i,
+                                        std::int64_t& cursor) const {
+    if constexpr (by_runs) {
+      return cursor + shared.census.rank_of(i) - (shared.census.is_marked(i) ? 0 : 1);
+    } else {
+      return cursor =
+                 heads.period != 0 ? cursor + 1 : numbers.offsets.segment_of(tile.base + i, cursor);
+    }
+  }
+
+  UPSWEEP_DEVICE void write_totals(shared_memory& shared, const tile_type& tile, const share& mine,
+                                   std::int64_t entry, const live_range& live,
+                                   std::int64_t cursor) const {
     std::uint32_t later = mine.heads & ~1U;
     UPSWEEP_UNROLL(1)
-    for (int i = mine.begin; i < (mine.followed ? mine.last : mine.end); later &= later - 1) {
-      const int end = run_end(mine, later);
+    for (int i = mine.begin, end = 0; i < (mine.followed ? mine.last : mine.end);
+         later &= later - 1, i = end) {
+      end = run_end(mine, later);
+      if (!live.holds(i)) continue;
+      const std::int64_t segment = number_at(shared, tile, i, cursor);
+      if (segment >= pass.out.size) return;
       const bool goes_on = i == mine.begin && mine.has_carry();
       state total = simt::total_of_run(pass, !goes_on, i, end,
                                        reader(shared, tile, goes_on ? mine.first_start : i));
@@ -248,10 +339,7 @@ struct segments_kernel {
         total = *carry_of(shared, platform::thread_index(), i - mine.first_start, mine.first_start,
                           entry)
                      .prefix_through(total);
-      segment =
-          heads.period != 0 ? segment + 1 : numbers.offsets.segment_of(tile.base + i, segment);
       pass.out[segment] = pass.finished(total);
-      i = end;
     }
   }
 };

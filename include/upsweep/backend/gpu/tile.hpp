@@ -168,9 +168,11 @@ struct tile {
  private:
   // The thread's first vector in the tile's part of an array, if that is whole, dense and aligned.
   template <class Vector, class Array>
-  [[nodiscard]] UPSWEEP_DEVICE Vector* whole_vectors(const Array& array) const {
+  [[nodiscard]] UPSWEEP_DEVICE Vector* whole_vectors([[maybe_unused]] const Array& array) const {
     if constexpr (converts<Array>) {
       return array.is_exact() ? whole_vectors<Vector>(array.exact()) : nullptr;
+    } else if constexpr (is_function<Array>) {
+      return nullptr;
     } else {
       const bool fits = sizeof(Vector) == vector_bytes && count == size && array.dense() &&
                         reinterpret_cast<std::uintptr_t>(array.data) % vector_bytes == 0;

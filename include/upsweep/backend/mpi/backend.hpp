@@ -121,7 +121,10 @@ struct detail::backend<distributed<Local>> {
     me.all.attempt([&] {
       auto before = me.carry_after(me.summaries->earlier, op);
       me.piece->scan(mine.out, kind, before);
-      if (makes_offsets) detail::check_after_offsets(where.local, mine.in, mine.out, op);
+      if (makes_offsets) {
+        detail::check_after_offsets(where.local, mine.in, mine.out, op,
+                                    me.carry_after(me.summaries->earlier, op));
+      }
       detail::wait_for(call, where.local);
     });
     me.all.agree();

@@ -64,31 +64,59 @@ struct detail::backend<serial> {
   static void scan_segments(serial where, const In& in, const Out& out, const Segments& cut,
                             scan_kind kind, const Arithmetic& arithmetic,
                             const carry_for<Arithmetic>& start) {
-    for (std::int64_t begin = 0, end = 0, segment = 0; begin < in.size; begin = end) {
-      if constexpr (Segments::kind == marked_by::offsets) {
-        end = static_cast<std::int64_t>(cut.marks[++segment]);
-      } else {
-        const callers_mode callers(detail::mode_of_marks(cut));
-        for (++end; end < in.size && !detail::starts_segment(cut, end);) ++end;
-      }
+    detail::for_each_segment(cut, [&](std::int64_t /*k*/, std::int64_t begin, std::int64_t end) {
       auto before = start;
       scan(where, detail::stretch_of(in, begin, end), detail::stretch_of(out, begin, end), kind,
            arithmetic, before);
-    }
+    });
   }
 
-  template <class In, class Out, class Offsets, class Arithmetic>
-  static void reduce_segments(serial /*where*/, const In& in, const Out& out,
-                              const Offsets& offsets, const Arithmetic& arithmetic,
-                              const carry_for<Arithmetic>& start) {
-    for (std::int64_t segment = 0; segment < out.size; ++segment) {
-      const auto line = detail::stretch_of(in, static_cast<std::int64_t>(offsets[segment]),
-                                           static_cast<std::int64_t>(offsets[segment + 1]));
-      out[segment] = total_of<typename Out::value_type>(line, arithmetic, start);
-    }
+  template <class In, class Out, class Segments, class Arithmetic>
+  static void reduce_segments(serial /*where*/, const In& in, const Out& out, const Segments& cut,
+                              const Arithmetic& arithmetic, const carry_for<Arithmetic>& start) {
+    detail::for_each_segment(cut, [&](std::int64_t k, std::int64_t begin, std::int64_t end) {
+      out[k] =
+          total_of<typename Out::value_type>(detail::stretch_of(in, begin, end), arithmetic, start);
+    });
+  }
+
+  template <class In, class Out, class Count, class Marks>
+  static void select(serial /*where*/, const In& in, const Out& out, const Count& count,
+                     const Marks& marks, selection how) {
+    std::int64_t stored = 0;
+    const auto take = [&](bool marked) {
+      for (std::int64_t i = 0; i < in.size; ++i) {
+        if (is_marked_for_caller(marks, i) != marked) continue;
+        if (stored < out.size) detail::move_element(in, i, out, stored);
+        ++stored;
+      }
+    };
+    take(true);
+    count[0] = static_cast<typename Count::value_type>(stored);
+    if (how.with_rest) take(false);
+  }
+
+  template <class In, class Out, class KeysOut, class Count, class Keys, class Arithmetic>
+  static void reduce_runs(serial /*where*/, const In& in, const Out& out, const KeysOut& keys_out,
+                          const Count& count, const Keys& runs, const Arithmetic& arithmetic,
+                          const carry_for<Arithmetic>& start) {
+    std::int64_t found = 0;
+    detail::for_each_segment(runs, [&](std::int64_t k, std::int64_t begin, std::int64_t end) {
+      if (k < keys_out.size) detail::move_element(runs.marks, begin, keys_out, k);
+      if (k < out.size)
+        out[k] = total_of<typename Out::value_type>(detail::stretch_of(in, begin, end), arithmetic,
+                                                    start);
+      ++found;
+    });
+    count[0] = static_cast<typename Count::value_type>(found);
   }
 
  private:
+  static bool is_marked_for_caller(const auto& marks, std::int64_t i) {
+    const callers_mode callers(detail::mode_of_marks(marks));
+    return detail::is_marked(marks, i);
+  }
+
   template <class Output, class In, class Arithmetic>
   static Output total_of(const In& line, const Arithmetic& arithmetic,
                          carry_for<Arithmetic> before) {

@@ -9,6 +9,7 @@
 #include "upsweep/core/errors.hpp"
 
 #define UPSWEEP_DEVICE __device__ __forceinline__
+#define UPSWEEP_DEVICE_CALL __device__
 #define UPSWEEP_GPU_PRAGMA(text) _Pragma(#text)
 #define UPSWEEP_UNROLL(count) UPSWEEP_GPU_PRAGMA(unroll count)
 
@@ -45,6 +46,8 @@ UPSWEEP_DEVICE int lowest_bit(std::uint32_t word) {
   return static_cast<int>(__ffs(static_cast<int>(word))) - 1;
 }
 UPSWEEP_DEVICE int highest_bit(std::uint32_t word) { return 31 - __clz(static_cast<int>(word)); }
+
+UPSWEEP_DEVICE int count_bits(std::uint32_t word) { return static_cast<int>(__popc(word)); }
 
 // More shared memory than this must be asked for at the launch. Only the sweep's tiles need it.
 template <class Kernel>

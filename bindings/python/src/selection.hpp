@@ -1,0 +1,57 @@
+// `compress` and `flatnonzero` of plain NumPy arrays, with no step in Python.
+#pragma once
+
+#include "arrays.hpp"
+#include "errors.hpp"
+#include "unlocked.hpp"
+
+namespace upsweep::python {
+
+inline std::int64_t run_and_count(upsweep_call call) {
+  std::int64_t found = 0;
+  upsweep_array count{};
+  count.data = &found;
+  count.type = UPSWEEP_INT64;
+  call.count = &count;
+  raise_unless_ok(run_unlocked(call));
+  return found;
+}
+
+inline bool describe_line(nb::handle given, axes& storage, upsweep_array& line) {
+  return PyArray_CheckExact(given.ptr()) &&
+         describe(reinterpret_cast<PyArrayObject*>(given.ptr()), storage, line) && line.rank == 1 &&
+         line.byte_swapped == 0;
+}
+
+// With None for `elements`, it selects positions. It gives None for arguments that need the general
+// path.
+inline nb::object select_plainly(nb::handle condition, nb::handle elements, nb::handle threads) {
+  upsweep_call call = UPSWEEP_CALL_INIT;
+  upsweep_array flags{};
+  upsweep_array values{};
+  std::array<axes, 3> storage;
+  const bool wants_positions = elements.is_none();
+  if (!nb::try_cast(threads, call.threads, false) || call.threads < 0 ||
+      !describe_line(condition, storage[0], flags) ||
+      (!wants_positions &&
+       (!describe_line(elements, storage[1], values) || values.shape[0] != flags.shape[0])))
+    return nb::none();
+
+  const std::int64_t nothing = 0;
+  call.algorithm = UPSWEEP_SELECT_INDICES;
+  call.in = flags;
+  call.out.type = UPSWEEP_INT64;
+  call.out.rank = 1;
+  call.out.shape = &nothing;
+  npy_intp kept = run_and_count(call);
+  if (!wants_positions) call.algorithm = UPSWEEP_SELECT, call.in = values, call.marks = flags;
+  const int type =
+      wants_positions ? NPY_INT64 : PyArray_TYPE(reinterpret_cast<PyArrayObject*>(elements.ptr()));
+  nb::object result = nb::steal(PyArray_SimpleNew(1, &kept, type));
+  if (!result.is_valid()) throw nb::python_error();
+  describe(reinterpret_cast<PyArrayObject*>(result.ptr()), storage[2], call.out);
+  // Another thread may have changed the condition.
+  return run_and_count(call) == kept ? result : nb::none();
+}
+
+}  // namespace upsweep::python

@@ -1,0 +1,9 @@
+// `select`, `partition`, `unique`, `run_lengths` and `reduce_by_key`.
+// Include it beside a back end's header.
+#pragma once
+
+#include "upsweep/core/standard.hpp"
+
+#if UPSWEEP_HAS_CXX20
+#include "upsweep/algorithm/compaction.hpp"
+#endif

@@ -1,0 +1,9 @@
+// The standard library's and Thrust's calls, in `upsweep::stl`.
+// Include it beside a back end's header.
+#pragma once
+
+#include "upsweep/core/standard.hpp"
+
+#if UPSWEEP_HAS_CXX20
+#include "upsweep/algorithm/stl.hpp"
+#endif

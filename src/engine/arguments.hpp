@@ -1,0 +1,83 @@
+// What the engine does with any job's arrays.
+#pragma once
+
+#include "engine/arithmetic.hpp"
+#include "engine/byte_order.hpp"
+#include "engine/engine.hpp"
+#include "upsweep/core/errors.hpp"
+
+namespace upsweep::detail {
+
+// Makes the operand its array's first line, and returns the array.
+inline const layout& take_array(const char* name, const driver& on, const char* argument,
+                                operand& first) {
+  const layout& array = *std::exchange(first.shape, nullptr);
+  rebase(first, 0, array.rank > 0 ? array.axes[array.rank - 1] : dimension{1, 1});
+  if (std::int64_t bytes = 0; __builtin_mul_overflow(first.origin, 2 * first.type.width, &bytes))
+    refuse(name, argument, " has offset ", first.origin, ", which overflows");
+  if (first.place == memory_kind::handle) {
+    if (on.find_buffer == nullptr)
+      refuse(name, argument, " is in a buffer; only opencl and metal take one");
+    first.buffer = on.find_buffer(first, array);
+  } else if (array.count() == 0) {
+    first.origin = 0;
+  } else if ((reinterpret_cast<std::intptr_t>(first.memory) & (first.type.width - 1)) != 0) {
+    refuse(name, argument, " is not aligned for ", name_of(first.type));
+  }
+  return array;
+}
+
+inline bool host_can_reach(const placement& where, const operand& line) {
+  return !where.on->is_device() || !where.on->is_on_device(line);
+}
+
+inline void check_argument(const char* name, const placement& where, const char* argument,
+                           const operand& line) {
+  if (where.on->is_device()) where.on->check(name, where.queue, argument, line);
+}
+
+// Runs `body` in the standard mode, on a device that is open, and waits if the options say so.
+template <class Body>
+UPSWEEP_INLINE void on_place(const placement& where, const job_options& options, const Body& body) {
+  if (const int threads = where.threads.count; threads < 0)
+    refuse(options.name, "threads is ", threads, "; pass 0 for all");
+  const driver& on = *where.on;
+  if (on.is_device()) on.open(where.queue);
+  const bool waits = options.waits && on.is_device();
+  if (waits) on.wait(options.name, where.queue);  // refuses a graph's capture while it is empty
+  const standard_mode mode;
+  body();
+  if (waits) on.wait(options.name, where.queue);
+}
+
+// The marks of a segmentation as a sequence of offsets or of flags, in which a mirror is undone.
+struct any_marks {
+  using value_type = bool;
+  static constexpr std::int64_t stride = 1;
+
+  const segmentation& cut;
+  std::int64_t size = cut.marks.size;
+
+  // As offsets.
+  std::int64_t operator[](std::int64_t k) const {
+    std::int64_t offset = 0;
+    cut.read_offsets(k, 1, &offset);
+    return offset;
+  }
+
+  // As flags.
+  [[nodiscard]] bool at_offset(std::int64_t i) const {
+    std::uint8_t flag = 0;
+    cut.read_flags(i, 1, &flag);
+    return flag != 0;
+  }
+};
+
+// Calls `use` with a `segments` that reads through `cut`.
+template <class Use>
+auto with_typed_segments(const segmentation& cut, const Use& use) {
+  if (cut.kind == marked_by::offsets) return use(segments<marked_by::offsets, any_marks>{{cut}});
+  return use(segments<marked_by::flags, any_marks>{{cut}, {}, cut.marks.size});
+}
+
+}  // namespace upsweep::detail
