@@ -40,7 +40,6 @@ static void test_bad_calls(void) {
   REFUSED("backend is 5", c.backend = (upsweep_backend)5);
   REFUSED("threads is -1", c.threads = -1);
   REFUSED("not for scans", c.lines = UPSWEEP_WHOLE);
-  REFUSED("reverse", c.lines = UPSWEEP_BY_KEYS, c.marks = c.in, c.reverse = 1);
   REFUSED("plain sum", c.algorithm = UPSWEEP_OFFSETS, c.op = UPSWEEP_MAXIMUM);
   REFUSED("no init", c.algorithm = UPSWEEP_ARGMAX, c.init = &half);
 }

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 from driver import assert_same_bits, printed, refusal, saved, sparse_zeros, succeed
 
 

@@ -92,7 +92,7 @@ void define(nb::module_& module) {
   module.def("run", &run, "algorithm"_a, "op"_a, "source"_a, "target"_a, "accumulator"_a,
              "initial"_a.none(), "lines"_a, "axis"_a, "reverse"_a, "marks"_a.none(),
              "keys_out"_a.none(), "backend"_a, "threads"_a, "stream"_a);
-  module.def("select_plainly", &select_plainly, "condition"_a.none(), "elements"_a.none(),
+  module.def("select_plainly", &select_plainly, "condition"_a.none(), "source"_a.none(),
              "threads"_a.none());
   module.def("shortcut", &shortcut);
 }

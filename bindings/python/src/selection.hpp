@@ -23,18 +23,18 @@ inline bool describe_line(nb::handle given, axes& storage, upsweep_array& line) 
          line.byte_swapped == 0;
 }
 
-// With None for `elements`, it selects positions. It gives None for arguments that need the general
+// With None for `source`, it selects positions. It gives None for arguments that need the general
 // path.
-inline nb::object select_plainly(nb::handle condition, nb::handle elements, nb::handle threads) {
+inline nb::object select_plainly(nb::handle condition, nb::handle source, nb::handle threads) {
   upsweep_call call = UPSWEEP_CALL_INIT;
   upsweep_array flags{};
   upsweep_array values{};
   std::array<axes, 3> storage;
-  const bool wants_positions = elements.is_none();
+  const bool wants_positions = source.is_none();
   if (!nb::try_cast(threads, call.threads, false) || call.threads < 0 ||
       !describe_line(condition, storage[0], flags) ||
       (!wants_positions &&
-       (!describe_line(elements, storage[1], values) || values.shape[0] != flags.shape[0])))
+       (!describe_line(source, storage[1], values) || values.shape[0] != flags.shape[0])))
     return nb::none();
 
   const std::int64_t nothing = 0;
@@ -46,7 +46,7 @@ inline nb::object select_plainly(nb::handle condition, nb::handle elements, nb::
   npy_intp kept = run_and_count(call);
   if (!wants_positions) call.algorithm = UPSWEEP_SELECT, call.in = values, call.marks = flags;
   const int type =
-      wants_positions ? NPY_INT64 : PyArray_TYPE(reinterpret_cast<PyArrayObject*>(elements.ptr()));
+      wants_positions ? NPY_INT64 : PyArray_TYPE(reinterpret_cast<PyArrayObject*>(source.ptr()));
   nb::object result = nb::steal(PyArray_SimpleNew(1, &kept, type));
   if (!result.is_valid()) throw nb::python_error();
   describe(reinterpret_cast<PyArrayObject*>(result.ptr()), storage[2], call.out);
