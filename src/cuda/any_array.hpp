@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/conversion.hpp"
+#include "upsweep/core/arithmetic.hpp"
 #include "upsweep/core/sequence.hpp"
 
 namespace upsweep::detail {

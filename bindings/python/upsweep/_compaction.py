@@ -75,6 +75,7 @@ def compress(
     """Return the elements, or the slices along an axis, that a condition keeps, as numpy.compress.
 
     condition: one flag for each. If there are fewer, the rest are dropped.
+    a: the array to select from.
     axis: the axis to select along. None flattens the input.
     out: an array of the input's kind and type, and the result's shape."""
     is_plain = axis is None and out is None and backend is None and a is not None
