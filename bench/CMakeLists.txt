@@ -45,10 +45,12 @@ set_source_files_properties(grid/calls.cpp grid/loops.cpp PROPERTIES COMPILE_OPT
 target_link_libraries(bench_grid PRIVATE upsweep::upsweep)
 upsweep_warnings(bench_grid)
 
-add_executable(bench_compaction grid/compaction.cpp)
-target_compile_options(bench_compaction PRIVATE -O3 -march=native)
-target_link_libraries(bench_compaction PRIVATE upsweep::upsweep bench_peers)
-upsweep_warnings(bench_compaction)
+foreach(name compaction recurrence)
+  add_executable(bench_${name} grid/${name}.cpp)
+  target_compile_options(bench_${name} PRIVATE -O3 -march=native)
+  target_link_libraries(bench_${name} PRIVATE upsweep::upsweep bench_peers)
+  upsweep_warnings(bench_${name})
+endforeach()
 
 if(TARGET upsweep_mpi)
   add_executable(bench_mpi mpi.cpp)

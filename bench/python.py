@@ -3,6 +3,7 @@
 Results are checked first. Contestants then run in turn on random data, and figures are medians.
 """
 
+import importlib
 import os
 import statistics
 import sys
@@ -10,6 +11,7 @@ import time
 import timeit
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,8 +25,8 @@ ROUNDS = 9
 THREADS = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def race(contestants: dict[str, Callable[[], object]]) -> dict[str, float]:
-    """Median speeds on the square, in G elements/s."""
+def race(contestants: dict[str, Callable[[], object]], count: int = SIDE**2) -> dict[str, float]:
+    """Median speeds, in G elements/s."""
     times: dict[str, list[float]] = {name: [] for name in contestants}
     for _ in range(ROUNDS):
         for name, contestant in contestants.items():
@@ -32,7 +34,7 @@ def race(contestants: dict[str, Callable[[], object]]) -> dict[str, float]:
             start = time.perf_counter()
             contestant()
             times[name].append(time.perf_counter() - start)
-    return {name: SIDE**2 / statistics.median(each) / 1e9 for name, each in times.items()}
+    return {name: count / statistics.median(each) / 1e9 for name, each in times.items()}
 
 
 def verdict(figure: float, met: bool) -> str:
@@ -140,8 +142,81 @@ def short() -> None:
         print_row(f"`{name}({arguments})`", ours, function, method, ratio)
 
 
+def averages() -> None:
+    import pandas as pd
+    from scipy.signal import lfilter
+
+    print_head(
+        "A moving average of float32, with one gain, G elements/s. Target: ahead of both.",
+        *("Elements", "Upsweep", "`lfilter`", "`ewm`", "Of the faster peer"),
+    )
+    for power in (10, 16, 24):
+        x = np.random.default_rng(0).random(2**power, np.float32)
+        x[0] = 0
+        calls: dict[str, Callable[[], Any]] = {
+            "upsweep": partial(lambda x: upsweep.recurrence(0.875, x * np.float32(0.125)), x),
+            "lfilter": partial(lfilter, np.array([0.125], "f4"), np.array([1, -0.875], "f4"), x),
+            "ewm": pd.Series(x).ewm(alpha=0.125, adjust=False).mean,
+        }
+        for call in calls.values():
+            np.testing.assert_allclose(call(), calls["ewm"](), rtol=1e-5)
+        repeats = max(1, 2**20 >> power)
+        runs = {name: partial(timeit.timeit, call, number=repeats) for name, call in calls.items()}
+        speeds = race(dict(runs), repeats << power)
+        ratio = speeds["upsweep"] / max(speeds["lfilter"], speeds["ewm"])
+        print_row(f"2^{power}", *speeds.values(), verdict(ratio, ratio > 1))
+
+
+def loop_over_time(a: Any, b: Any) -> Any:
+    states = [torch.zeros_like(b[:, 0])]
+    for gain, term in zip(a.unbind(1), b.unbind(1), strict=True):
+        states.append(torch.addcmul(term, gain, states[-1]))
+    return torch.stack(states[1:], 1)
+
+
+def associative_scan(a: Any, b: Any) -> Any:
+    def compose(first: Any, then: Any) -> Any:
+        return then[0] * first[0], then[0] * first[1] + then[1]
+
+    scan = importlib.import_module("torch._higher_order_ops").associative_scan
+    return scan(compose, (a, b), 1, combine_mode="generic")[1]
+
+
+def through_logarithms(a: Any, b: Any) -> Any:
+    """Only for positive numbers."""
+    decay = a.log().cumsum(1)
+    return (decay + (b.log() - decay).logcumsumexp(1)).exp()
+
+
+def layer() -> None:
+    print_head(
+        "recurrence, forward and backward, on 8 x 4,096 x 256 float32. Target: ahead of all.",
+        *("Way", "ms", "Over Upsweep's time"),
+    )
+    torch.manual_seed(0)
+    a, b, outer = (torch.rand(8, 4096, 256) * 0.98 + 0.01 for _ in range(3))
+    inputs = a.requires_grad_(), b.requires_grad_()
+    ways: dict[str, Callable[[Any, Any], Any]] = {
+        "Upsweep": lambda a, b: upsweep.recurrence(a, b, dim=1),
+        "A loop over time": loop_over_time,
+        "`associative_scan`": associative_scan,
+        "`associative_scan`, compiled": torch.compile(associative_scan),
+        "`logcumsumexp`": through_logarithms,
+    }
+
+    def both_passes(way: Callable[[Any, Any], Any]) -> Any:
+        return torch.autograd.grad(way(*inputs), inputs, outer)
+
+    expected = both_passes(loop_over_time)[1]
+    for way in ways.values():
+        torch.testing.assert_close(both_passes(way)[1], expected, rtol=1e-2, atol=0)
+    speeds = race({name: partial(both_passes, way) for name, way in ways.items()}, a.numel())
+    for name, speed in speeds.items():
+        print_row(name, round(a.numel() / speed / 1e6), speeds["Upsweep"] / speed)
+
+
 def main(chosen: list[str]) -> None:
-    groups = {group.__name__: group for group in (cumsum, argmax, short)}
+    groups = {group.__name__: group for group in (cumsum, argmax, short, averages, layer)}
     if not set(chosen) <= set(groups):
         sys.exit(f"The groups are: {', '.join(groups)}")
     torch.set_num_threads(THREADS)

@@ -20,6 +20,7 @@
 #include "conformance/cases/limits.hpp"
 #include "conformance/cases/order.hpp"
 #include "conformance/cases/pieces.hpp"
+#include "conformance/cases/recurrence.hpp"
 #include "conformance/cases/segments.hpp"
 #include "conformance/cases/tables.hpp"
 #include "conformance/cases/user_operators.hpp"
@@ -64,6 +65,7 @@ void run_suite(const subject<Where>& on, report& results) {
     run_many_line_cases(on, results);
     piece_cases(on, results);
     compaction_cases(on, results);
+    recurrence_cases(on, results);
     if constexpr (!takes_only_numbers<Where> && !detail::takes_only_arrays<Where>)
       function_cases(on, results);
   }

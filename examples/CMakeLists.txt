@@ -1,5 +1,5 @@
-foreach(name cell_list index_lines radix_pass recurrence row_offsets running_total sample_cdf
-    sparse_product summed_area)
+foreach(name cell_list discounted_returns index_lines radix_pass row_offsets running_total
+    sample_cdf sparse_product summed_area)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE upsweep::upsweep)
   upsweep_warnings(${name})

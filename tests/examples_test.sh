@@ -25,7 +25,7 @@ prints 'books 1250|books 2149|rent 90000|travel 4300|travel 3100|travel 3860' ru
 prints '4096 cells agree with the loop' cell_list
 prints '1000000 keys agree with the loop' radix_pass
 prints '100000 rows agree with the loop' sparse_product
-prints '1 2 4 8|1.875 1.75 1.5 1' recurrence
+prints '128000 returns agree with the loop' discounted_returns
 prints 'weight 0.0: 0 draws|weight 0.1: about 100000|weight 0.2: about 200000' sample_cdf
 
 general='%%MatrixMarket matrix coordinate real general\n'

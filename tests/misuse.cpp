@@ -5,6 +5,7 @@
 #include <list>
 #include <upsweep/metal.hpp>
 #include <upsweep/opencl.hpp>
+#include <upsweep/recurrence.hpp>
 #include <upsweep/stl.hpp>
 #include <upsweep/upsweep.hpp>
 #include <vector>
@@ -58,6 +59,8 @@ int main() {
   (void)reduce(cpu{}, sink<int>(3, [](std::int64_t, int) {}));
 #elif defined(BACK_INSERTER)              // resize the container
   stl::copy_if(cpu{}, ints.begin(), ints.end(), std::back_inserter(ints), [](int) { return true; });
+#elif defined(RECURRENCE_OF_INTEGERS)     // floating-point elements
+  recurrence(cpu{}, 2, ints, ints);
 #elif defined(UNSIGNED_SEGMENT_INDICES)   // pass signed indices
   argmax_into(cpu{}, floats, naturals, by_offsets(ints));
 #elif defined(LINES_FOR_REDUCE)           // use reduce_into

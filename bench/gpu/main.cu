@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "bench/gpu/compaction_rows.hpp"
+#include "bench/gpu/recurrence_rows.hpp"
 
 namespace bench {
 namespace {
@@ -83,6 +84,8 @@ void all_rows() {
   segment_rows();
   for (const int64_t mean : {2, 50}) run(flagged_selection({mean, false}));
   for (const int64_t mean : {10, 1000}) run(sums_by_key({mean, false}));
+  run(table_recurrence(one_line(large)));
+  for (const int axis : {1, 0}) run(table_recurrence({large >> 12, 1 << 12, {axis}}));
   host_row(line_scan<float>(shipped, 1 << 16));
   host_row(line_sum<float>(shipped, 1 << 16));
 }

@@ -36,8 +36,9 @@ if(SKBUILD)
 else()
   # With these links, the package can be imported from the build directory.
   file(MAKE_DIRECTORY ${package})
-  file(GLOB sources CONFIGURE_DEPENDS upsweep/*.py upsweep/*.pyi upsweep/py.typed)
-  foreach(source IN LISTS sources ITEMS ${CMAKE_CURRENT_SOURCE_DIR}/upsweep/_libraries)
+  file(GLOB sources CONFIGURE_DEPENDS upsweep/*.py upsweep/*.pyi upsweep/py.typed
+    upsweep/_libraries upsweep/_torch)
+  foreach(source IN LISTS sources)
     cmake_path(GET source FILENAME name)
     file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
   endforeach()

@@ -42,7 +42,7 @@ class call {
     return *this;
   }
 
-  // For `extremes`, `keys_out` and `count`.
+  // For `extremes`, `keys_out`, `count` and `gains`.
   call& with(const upsweep_array* upsweep_call::* member, const auto& argument) {
     describe(argument, others_.at(others_used_), axes_.at(3 + others_used_));
     given.*member = &others_.at(others_used_++);
@@ -54,9 +54,13 @@ class call {
 
   template <class Argument>
   static void describe(const Argument& argument, upsweep_array& array, axes& room) {
-    const auto line = detail::input_sequence(argument);
-    describe(line.data, type_code<typename decltype(line)::value_type>,
-             detail::layout_of(argument, line), array, room);
+    if constexpr (detail::listed_element<Argument>) {
+      describe(&argument, type_code<Argument>, {}, array, room);
+    } else {
+      const auto line = detail::input_sequence(argument);
+      describe(line.data, type_code<typename decltype(line)::value_type>,
+               detail::layout_of(argument, line), array, room);
+    }
   }
 
   static void describe(const void* data, upsweep_type type, const detail::layout& shape,
@@ -118,6 +122,12 @@ UPSWEEP_CALL_THROUGH_C(offsets, UPSWEEP_OFFSETS)
 UPSWEEP_CALL_THROUGH_C(reduce_into, UPSWEEP_REDUCE)
 UPSWEEP_CALL_THROUGH_C(argmin_into, UPSWEEP_ARGMIN)
 UPSWEEP_CALL_THROUGH_C(argmax_into, UPSWEEP_ARGMAX)
+
+void recurrence(place where, const auto& a, const auto&... arguments) {
+  call("recurrence", UPSWEEP_RECURRENCE, where, UPSWEEP_NO_TYPE)
+      .with(&upsweep_call::gains, a)
+      .run(arguments...);
+}
 
 void select_into(place where, const auto& in, const auto& out, const auto& count,
                  const auto& flags) {

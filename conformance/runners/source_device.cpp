@@ -78,6 +78,11 @@ auto adapt(const Argument& given, lent_memory& memory) {  // NOLINT(misc-no-recu
   if constexpr (is_segments<Argument>) {
     auto marks = adapt<InBuffers>(given.marks, memory);
     return segments<Argument::kind, decltype(marks)>{marks, given.lines, given.length};
+  } else if constexpr (is_steps<Argument>) {
+    auto gains = adapt<InBuffers>(given.function.gains, memory);
+    auto terms = adapt<InBuffers>(given.function.terms, memory);
+    return steps<decltype(Argument::value_type::gain), decltype(gains), decltype(terms)>{
+        {gains, terms, given.function.joint}, given.origin, given.size, given.stride};
   } else if constexpr (is_a<Argument, transformed>) {
     auto base = adapt<InBuffers>(given.base, memory);
     using function = source_op<typename Argument::value_type>;

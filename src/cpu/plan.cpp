@@ -265,8 +265,48 @@ void run_batch(const plan& how) {
           exceeds_cache(call.in.size, width)});
 }
 
+// The axis whose lines should take a lane each, or -1.
+int step_panel_axis(const job& call) {
+  for (int axis = call.batch->rank - 1; axis >= 0; --axis) {
+    const batch_axis& next = call.batch->axes[axis];
+    if (next.extent >= tuning::least_step_columns &&
+        (lies_across(call.out.stride, next.out_stride) ||
+         call.in.size <= tuning::longest_short_line))
+      return axis;
+  }
+  return -1;
+}
+
+[[gnu::noinline]] void plan_recurrence(const job& call) {
+  const std::int64_t width = call.accumulator.width;
+  const std::int64_t count = call.in.size * (call.batch != nullptr ? call.batch->count() : 1);
+  const plan how{call,
+                 current_kernels(),
+                 call.accumulator,
+                 nullptr,
+                 threads_for(call.where.threads, count, 2 * width),
+                 exceeds_cache(count, width)};
+  if (call.segments != nullptr) return recur_segments(how);
+  if (call.batch == nullptr) return recur_line(how);
+  const line_batch& batch = *call.batch;
+  const int axis = step_panel_axis(call);
+  if (axis < 0)
+    return recur_each_line(how, {batch, batch.rank - 1, 1, 1, call.in.size, width, how.threads});
+
+  const batch_axis& across = batch.axes[axis];
+  // Lines that must be turned fill a chunk with a run of each.
+  std::int64_t lines = chunk_size / std::min(call.in.size, radix);
+  if (lies_across(call.out.stride, across.out_stride)) {
+    const std::int64_t panels = divided_up(how.threads.count, batch.count() / across.extent);
+    lines = std::min(chunk_size,
+                     divided_up(across.extent, panels * cache_line / width) * cache_line / width);
+  }
+  recur_panels(how, {batch, axis, lines, 1, call.in.size, width, how.threads});
+}
+
 void run_on_cpu(const job& call) {
   if (call.selects()) return plan_selection(call);
+  if (call.recurs) return plan_recurrence(call);
   if (call.is_real_product() && run_as_plain_products(call)) return;
   const kernel_table& table = current_kernels();
   plan how{call, table, promoted_type(call.accumulator), widening_kernels(table, call), {}, false};

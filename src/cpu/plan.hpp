@@ -25,8 +25,10 @@ struct plan {
     return accumulator.is_real() && call.op <= operator_index<multiplies>;
   }
   [[nodiscard]] bool is_in_place() const {
-    return call.in.move == nullptr && call.out.move == nullptr &&
-           call.in.address() == call.out.address();
+    const operand& in = call.recurs ? call.steps->terms : call.in;
+    if (in.move != nullptr || call.out.move != nullptr) return false;
+    return in.address(call.recurs ? call.steps->joint.places_of(call.in.origin).term : 0) ==
+           call.out.address();
   }
 
   // With `widens`, these leave the input in its own type if they can.

@@ -37,6 +37,12 @@ void scan_segments(const plan& how);
 // They may be empty.
 void reduce_segments(const plan& how, const segment_list& some);
 
+// For the recurrence. One line may be scanned or reduced. A panel has at most a chunk of lines.
+void recur_line(const plan& how);
+void recur_each_line(const plan& how, const group_plan& groups);
+void recur_panels(const plan& how, const group_plan& groups);
+void recur_segments(const plan& how);
+
 // In these, the input may be empty.
 void reduce_runs(const plan& how);
 void select(const plan& how);

@@ -21,6 +21,7 @@ void launch_32_bit_kernels(const device_job& given);
 void launch_64_bit_kernels(const device_job& given);
 void launch_real_kernels(const device_job& given);
 void launch_selection(const job& call);
+void launch_recurrence(const job& call);
 void mark_heads(platform::stream on, const segmentation& cut, std::int64_t length,
                 const simt::head_table& heads);
 

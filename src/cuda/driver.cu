@@ -47,6 +47,7 @@ void check_positions(const job& call, const operand& out) {
 }
 
 void launch_kernels(const job& call, const job& wide) {
+  if (call.recurs) return launch_recurrence(wide);
   const device_job given{wide,
                          {call.in.type, call.accumulator, wide.accumulator},
                          call.stores_values
@@ -94,6 +95,22 @@ void compact(const job& call, job wide, staging& stage) {
   stage.release();
 }
 
+// Brings a recurrence's inputs to the device, and returns their codes for an output like `out`.
+placed_array stage_steps(const job& call, const layout& out, staging& stage, joint_layout& joint,
+                         step_arrays& moved) {
+  const auto on_device = [&](const step_input& input, operand& first) {
+    const placed_array array =
+        stage.on_device(whole_array(input.line(), input.batch(), &batch_axis::in_stride));
+    first = first_line(array, 0);
+    return array.axes;
+  };
+  moved.single_gain = call.steps->single_gain;
+  const layout terms = on_device(step_input::terms_of(call), moved.terms);
+  const layout gains = moved.single_gain ? with_no_strides(terms)
+                                         : on_device(step_input::gains_of(call), moved.gains);
+  return {call.in.type, nullptr, join_layouts(gains, terms, out, joint)};
+}
+
 void run_on_gpu(job call) {
   auto* const stream = static_cast<platform::stream>(call.where.queue);
   const on_device_of device(stream);
@@ -111,7 +128,10 @@ void run_on_gpu(job call) {
                                                             : stage.on_device(given);
   placed_array in = whole_array(call.in, call.batch, &batch_axis::in_stride);
   if (call.in.shape != nullptr) in.axes = *call.in.shape;
-  in = stage.on_device(in);
+  joint_layout joint;
+  step_arrays steps{joint};
+  in = call.recurs ? stage_steps(call, out.axes, stage, joint, steps) : stage.on_device(in);
+  if (call.recurs) wide.steps = &steps;
 
   line_offsets first;
   line_batch batch{};

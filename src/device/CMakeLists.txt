@@ -1,5 +1,5 @@
 foreach(file opencl.cl metal.msl numbers.cl blocks.cl lines.cl tiled.cl marks.cl segments.cl
-    selections.cl)
+    selections.cl steps.cl)
   cmake_path(GET file STEM name)
   file(READ kernels/${file} ${name})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/${file})

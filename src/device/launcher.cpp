@@ -40,6 +40,8 @@ launcher::launcher(const queue& on, const job& call, kernel_family family, std::
     given.carry_depth = call.carries->depth;
     given.blocks_before = call.carries->first_block;
   }
+  if (call.steps != nullptr)
+    given.single_gain = static_cast<std::int64_t>(call.steps->single_gain.value_or(0));
   given.slots = slots;
 }
 
@@ -47,7 +49,7 @@ std::int64_t launcher::most_slots(const queue& on, const job& call) {
   return on.can.buffer_bytes / std::max<std::int64_t>(state_bytes(call), sizeof(std::int32_t)) / 2;
 }
 
-std::array<argument, 9> launcher::arguments(std::int64_t local_bytes) const {
+std::array<argument, 10> launcher::arguments(std::int64_t local_bytes) const {
   return {argument::of(given),
           argument{argument::value, call_.before, state_bytes(call_)},
           argument{argument::buffer, in},
@@ -56,6 +58,7 @@ std::array<argument, 9> launcher::arguments(std::int64_t local_bytes) const {
           argument{argument::buffer, numbers_.get()},
           argument{argument::buffer, marks},
           argument{argument::buffer, starts},
+          argument{argument::buffer, gains},
           argument{argument::local, nullptr, local_bytes}};
 }
 

@@ -14,14 +14,14 @@ struct side {
 };
 
 struct kernel_arguments {
-  side in, out;
+  side in, out, gains;
   std::int64_t length, first_line, lines, first_block, blocks, slots, slots_a_line;
   std::int64_t exclusive, has_init, with_total, lines_first, in_place;
   std::int64_t carry_depth, blocks_before, level_first, level_slots;
   std::int64_t mark_kind, mark_origin, mark_stride, mark_count, mark_width, mark_special;
-  std::int64_t marks_mirrored, covers_line, skips_empty, takes_rest;
+  std::int64_t marks_mirrored, covers_line, skips_empty, takes_rest, single_gain;
   std::int64_t rank;
-  std::array<std::int64_t, max_rank> extent, in_step, out_step;
+  std::array<std::int64_t, max_rank> extent, in_step, out_step, gain_step;
 };
 
 class launcher {
@@ -30,6 +30,7 @@ class launcher {
   kernel_arguments given{};
   void* in = nullptr;
   void* out = nullptr;
+  void* gains = nullptr;
   void* marks = nullptr;
   void* starts = nullptr;  // or, for the kernels that check, the word for a fault
 
@@ -53,7 +54,7 @@ class launcher {
 
  private:
   std::int64_t plain_group_size(const char* name);
-  [[nodiscard]] std::array<argument, 9> arguments(std::int64_t local_bytes) const;
+  [[nodiscard]] std::array<argument, 10> arguments(std::int64_t local_bytes) const;
 
   const queue& on_;
   const job& call_;

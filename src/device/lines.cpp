@@ -14,12 +14,12 @@ struct line_plan {
   std::int64_t lines = 1;
   std::int64_t blocks = all_blocks;
 
-  line_plan(const queue& on, const job& call)
+  line_plan(const queue& on, const job& call, const step_input* gains)
       : all_lines(call.batch != nullptr ? call.batch->count() : 1),
         all_blocks(std::max<std::int64_t>(1, divided_up(call.in.size, device_block))),
         extra(call.has_total() ? 1 : 0) {
     const std::int64_t out_room = stage::room(on, call.out);
-    const std::int64_t room = std::min(stage::room(on, call.in),
+    const std::int64_t room = std::min(input_stage::room(on, call, gains),
                                        call.is_scan() ? out_room - extra : highest<std::int64_t>);
     if (call.in.size > room || all_blocks > most_blocks_a_launch) {
       blocks = std::clamp<std::int64_t>(room / device_block, 1, most_blocks_a_launch);
@@ -33,13 +33,14 @@ struct line_plan {
   }
 };
 
-void describe_batch(const job& call, kernel_arguments& given) {
+void describe_batch(const job& call, const step_input* gains, kernel_arguments& given) {
   std::size_t k = 0;
   if (is_flat_buffer(call.in)) {
     for (const dimension& axis : *call.in.shape)
       given.extent[k] = axis.extent, given.in_step[k++] = axis.stride;
   } else if (call.batch != nullptr) {
     for (const batch_axis& axis : *call.batch) {
+      if (gains != nullptr) given.gain_step[k] = gains->batch()->axes[k].in_stride;
       given.extent[k] = axis.extent, given.in_step[k] = axis.in_stride,
       given.out_step[k++] = axis.out_stride;
     }
@@ -49,11 +50,11 @@ void describe_batch(const job& call, kernel_arguments& given) {
 
 }  // namespace
 
-void run_lines(const queue& on, const job& call) {
-  const line_plan plan(on, call);
+void run_lines(const queue& on, const job& call, const step_input* gains) {
+  const line_plan plan(on, call, gains);
   const bool reduces = !call.is_scan();
   const std::int64_t longest = std::min(call.in.size, plan.blocks * device_block);
-  stage in(on, call.in, role::in, call.batch, plan.lines * longest);
+  input_stage in(on, call, gains, plan.lines * longest);
   const stage out(on, call.out, role::out, call.batch,
                   plan.lines * (reduces ? call.out.size : longest + plan.extra));
 
@@ -65,10 +66,9 @@ void run_lines(const queue& on, const job& call) {
                    resumes ? plan.all_blocks * call.carries->depth : plan.lines * totalled);
   const bool tiled = wants_tiles && kernels.blocks_in_a_group() > 0;
   kernel_arguments& given = kernels.given;
-  describe_batch(call, given);
+  describe_batch(call, gains, given);
   given.slots_a_line = totalled;
   given.lines_first = in.lies_across() ? 1 : 0;
-  kernels.in = in.memory();
   kernels.out = out.memory();
   const owned_buffer fault = call.sums_counts() ? on.make_fault_word() : nullptr;
   kernels.starts = fault.get();
@@ -79,7 +79,7 @@ void run_lines(const queue& on, const job& call) {
     const portion part{given.first_line, given.lines, first,
                        std::min(longest, call.in.size - first)};
     in.upload(part);
-    given.in = in.place(part);
+    in.point(kernels, part);
     return part;
   };
   const auto launch = [&](const char* plain, const char* by_tiles, std::int64_t first_block,

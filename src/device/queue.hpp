@@ -95,14 +95,20 @@ class queue {
 
 // A job, as launches and transfers. A host's array that outgrows a buffer goes through in portions,
 // twice: the totals of all its blocks stay on the device, and give each portion its carry.
-void run_lines(const queue& on, const job& call);
-void run_segments(const queue& on, const job& call);
+// The input of a recurrence is its terms here, and `gains` is null unless an array holds those.
+void run_lines(const queue& on, const job& call, const step_input* gains = nullptr);
+void run_segments(const queue& on, const job& call, const step_input* gains = nullptr);
 void run_compaction(const queue& on, const job& call);
 
 inline void run_job(const queue& on, const job& call) {
-  (call.count != nullptr      ? run_compaction
-   : call.segments != nullptr ? run_segments
-                              : run_lines)(on, call);
+  if (call.count != nullptr) return run_compaction(on, call);
+  const auto run_part = call.segments != nullptr ? run_segments : run_lines;
+  if (call.steps == nullptr) return run_part(on, call, nullptr);
+  const step_input terms = step_input::terms_of(call);
+  const step_input gains = step_input::gains_of(call);
+  job decoded = call;
+  decoded.in = terms.line(), decoded.batch = terms.batch();
+  run_part(on, decoded, reads_gains(call) ? &gains : nullptr);
 }
 
 inline bool is_on_host(const operand& argument) {

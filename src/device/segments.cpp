@@ -10,7 +10,7 @@ constexpr std::int64_t most_items_a_launch = std::int64_t{1} << 30;
 // the tile after it, so a portion holds that too.
 class segment_run {
  public:
-  segment_run(const queue& on, const job& call)
+  segment_run(const queue& on, const job& call, const step_input* gains = nullptr)
       : on_(on),
         call_(call),
         cut_(*call.segments),
@@ -20,7 +20,7 @@ class segment_run {
         walked_kind_(walked_.place == memory_kind::handle ? cut_.kind : marked_by::flags),
         tiles_(divided_up(call.in.size, device_block)),
         window_(std::clamp<std::int64_t>(
-            (std::min({stage::room(on, call.in), stage::room(on, walked_),
+            (std::min({input_stage::room(on, call, gains), stage::room(on, walked_),
                        reduces_ ? highest<std::int64_t> : stage::room(on, call.out)}) -
              1) / device_block -
                 1,
@@ -29,7 +29,7 @@ class segment_run {
             std::clamp<std::int64_t>(std::min({cut_.marks.size - 1, stage::room(on, call.out),
                                                reduces_ ? stage::room(on, bounds_) - 1 : 1}),
                                      1, most_items_a_launch)),
-        in_(on, call.in, role::in, nullptr, portion_at(0).count),
+        in_(on, call, gains, portion_at(0).count),
         out_(on, call.out, role::out, nullptr, reduces_ ? segments_at_once_ : portion_at(0).count),
         marks_(on, walked_, role::in, nullptr, portion_at(0).count),
         offsets_(on, bounds_, role::in, nullptr, reduces_ ? segments_at_once_ + 1 : 0),
@@ -38,7 +38,6 @@ class segment_run {
                                 : 0,
                             "a line this long")),
         kernels_(on, call, kernel_family::segments, tiles_ > 1 ? tiles_ : 0) {
-    kernels_.in = in_.memory();
     kernels_.out = out_.memory();
     kernels_.starts = starts_.get();
     kernels_.given.mark_count = cut_.marks.size;
@@ -87,7 +86,7 @@ class segment_run {
 
   void use_window(std::int64_t tile, bool with_input) {
     if (with_input) in_.upload(portion_at(tile));
-    kernels_.given.in = in_.place(portion_at(tile));
+    in_.point(kernels_, portion_at(tile));
     kernels_.given.first_block = tile;
     kernels_.given.blocks = std::min(window_, tiles_ - tile);
   }
@@ -145,7 +144,7 @@ class segment_run {
   std::int64_t tiles_;
   std::int64_t window_;
   std::int64_t segments_at_once_;
-  stage in_;
+  input_stage in_;
   stage out_;
   stage marks_;
   stage offsets_;
@@ -171,8 +170,8 @@ void write_values(const void* erased, std::int64_t offset, std::int64_t /*stride
 
 }  // namespace
 
-void run_segments(const queue& on, const job& call) {
-  if (!call.stores_values || !is_on_host(call.out)) return segment_run(on, call).run();
+void run_segments(const queue& on, const job& call, const step_input* gains) {
+  if (!call.stores_values || !is_on_host(call.out)) return segment_run(on, call, gains).run();
   // The host must know which segments are empty, to leave their values alone.
   finding nothing{-1, 0};
   job whole = call;

@@ -112,9 +112,9 @@ string users_texts(const job& call) {
     source += users_text("map" + std::to_string(stage++), map.text, map.result, &argument);
     argument = map.result;
   }
-  for (const string word :
-       {"block", "carried", "carry", "combine", "count_of", "element", "kernel_arguments", "lift",
-        "locate", "lower", "first_output", "is_kept", "side", "state", "unpacked", "walk"}) {
+  for (const string word : {"block", "carried", "carry", "combine", "count_of", "element",
+                            "kernel_arguments", "lift", "locate", "lower", "first_output",
+                            "gain_type", "is_kept", "side", "state", "unpacked", "walk"}) {
     source.append("#undef ")
         .append(word)
         .append("\n#define ")
@@ -228,10 +228,36 @@ string arithmetic_source(const job& call, const job_types& types, bool flushes) 
                                   "]; } user_T;\n"
                             : "";
   return users_texts(call) + opaque + "typedef " + state + " state;\ntypedef " + out +
-         " out_type;\n" + lift_source(call, types, name) +
+         " out_type;\ntypedef uchar gain_type;\n" + lift_source(call, types, name) +
          "static state combine(state a, state b) { " + combined + " }\n" +
          "static out_type lower(state s) { " + lowered + "; }\n" +
          "static out_type no_result(state s) { return " + nothing + "; }\n";
+}
+
+// An input or output of a user's type holds whole steps.
+string recurrence_source(const job& call, bool flushes) {
+  const element_type accumulator = call.accumulator;
+  const bool is_float = accumulator == type_of<float>;
+  const element_type gains = reads_gains(call) ? call.steps->gains.type : accumulator;
+  const auto name = [](element_type type) { return type.is_own() ? "affine" : kernel_name(type); };
+  const string lifted = call.in.type.is_own() ? "x"
+                                              : "{" + converted(accumulator, gains, "gain") + ", " +
+                                                    converted(accumulator, call.in.type, "x") + "}";
+  const string lowered =
+      call.out.type.is_own() ? "s" : converted(call.out.type, accumulator, "s.value");
+  return steps_text + ("STEP_FUNCTIONS(" + name(accumulator)) +
+         (is_float ? ", 0x7F800000, " : ", 0x7FF0000000000000L, ") +
+         (is_float && flushes ? "sum_float, unflushed_product)\n" : "PLAIN_SUM, PLAIN_PRODUCT)\n") +
+         "typedef affine state;\ntypedef " + name(call.in.type) + " in_type;\ntypedef " +
+         name(gains) + " gain_type;\ntypedef " + name(call.out.type) + " out_type;\n" +
+         "#define SUMS_COUNTS 0\n#define GAIN(given, at, index) " +
+         (reads_gains(call) ? "at->gains[at->first_gain + index * given->gains.stride]\n"
+          : is_float        ? "as_float((uint)given->single_gain)\n"
+                            : "as_double(given->single_gain)\n") +
+         "static state lift_step(gain_type gain, in_type x) { const state s = " + lifted +
+         "; return s; }\nstatic state combine(state a, state b) { return compose_steps(a, b); }\n" +
+         "static out_type lower(state s) { return " + lowered + "; }\n" +
+         "static out_type no_result(state s) { return lower(s); }\n";
 }
 
 }  // namespace
@@ -241,12 +267,13 @@ std::string job_source(const queue& on, const job& call) {
   const auto is_double = [](element_type type) { return type.index == number_index<double>; };
   if (!on.can.has_double &&
       (is_double(types.in) || is_double(types.accumulator) || is_double(types.out) ||
+       (reads_gains(call) && is_double(call.steps->gains.type)) ||
        std::ranges::any_of(call.texts->maps, is_double, &source_map::result))) {
     on.fail(on.name() + " has no double (" +
             (on.can.language == dialect::metal ? "Metal has none" : "cl_khr_fp64") +
             "); use float for the input, the output and init");
   }
-  const bool wide_runs = on.can.is_processor && on.can.has_subnormals &&
+  const bool wide_runs = on.can.is_processor && on.can.has_subnormals && !call.recurs &&
                          call.op == operator_index<plus> && call.texts->maps.empty() &&
                          !is_flat_buffer(call.in) && !types.in.is_complex && types.in.width >= 4 &&
                          types.in == types.accumulator && types.in == types.out &&
@@ -254,13 +281,15 @@ std::string job_source(const queue& on, const job& call) {
   const auto define = [](const char* name, bool value) {
     return "#define " + string(name) + (value ? " 1\n" : " 0\n");
   };
-  string source = arithmetic_source(call, types, !on.can.has_subnormals) +
-                  define("ORDERED", call.ordered) + define("FLAT", is_flat_buffer(call.in)) +
-                  define("RESUMED", call.carries != nullptr) +
-                  define("COUNTING", call.in.place == memory_kind::none) +
-                  define("MANY_AXES", is_flat_buffer(call.in) ||
-                                          (call.batch != nullptr && call.batch->rank > 1)) +
-                  define("WIDE_RUNS", wide_runs);
+  const bool flushes = !on.can.has_subnormals;
+  string source =
+      (call.recurs ? recurrence_source(call, flushes) : arithmetic_source(call, types, flushes)) +
+      define("ORDERED", call.ordered) + define("FLAT", is_flat_buffer(call.in)) +
+      define("RESUMED", call.carries != nullptr) +
+      define("COUNTING", call.in.place == memory_kind::none) +
+      define("MANY_AXES",
+             is_flat_buffer(call.in) || (call.batch != nullptr && call.batch->rank > 1)) +
+      define("WIDE_RUNS", wide_runs);
   if (wide_runs) {
     source += "typedef " + kernel_name(types.in) + "8 lanes;\n#define NEUTRAL " +
               (types.in.is_integer() ? "(state)0\n" : "(state)-0.0f\n");

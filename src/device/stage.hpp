@@ -56,4 +56,34 @@ class stage {
   std::optional<portion> held_;
 };
 
+// A job's input, and any gains beside it.
+class input_stage {
+ public:
+  input_stage(const queue& on, const job& call, const step_input* gains, std::int64_t capacity)
+      : in_(on, call.in, role::in, call.batch, capacity) {
+    if (gains != nullptr) gains_.emplace(on, gains->line(), role::in, gains->batch(), capacity);
+  }
+
+  static std::int64_t room(const queue& on, const job& call, const step_input* gains) {
+    return std::min(stage::room(on, call.in),
+                    stage::room(on, gains != nullptr ? gains->line() : call.in));
+  }
+
+  [[nodiscard]] bool lies_across() const { return in_.lies_across(); }
+
+  void upload(const portion& part) {
+    in_.upload(part);
+    if (gains_) gains_->upload(part);
+  }
+
+  void point(launcher& kernels, const portion& part) const {
+    kernels.in = in_.memory(), kernels.given.in = in_.place(part);
+    if (gains_) kernels.gains = gains_->memory(), kernels.given.gains = gains_->place(part);
+  }
+
+ private:
+  stage in_;
+  std::optional<stage> gains_;
+};
+
 }  // namespace upsweep::detail::device

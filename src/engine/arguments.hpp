@@ -33,7 +33,8 @@ inline bool host_can_reach(const placement& where, const operand& line) {
 
 inline void check_argument(const char* name, const placement& where, const char* argument,
                            const operand& line) {
-  if (where.on->is_device()) where.on->check(name, where.queue, argument, line);
+  if (where.on->is_device() && line.place != memory_kind::none)
+    where.on->check(name, where.queue, argument, line);
 }
 
 // Runs `body` in the standard mode, on a device that is open, and waits if the options say so.

@@ -34,7 +34,7 @@ word_search::word_search(const job& call)
           promoted_type(call.accumulator).index)[call.op == operator_index<maximum> ? 1 : 0]) {}
 
 void run_with_carry(const job& call) {
-  if (!call.where.on->is_device()) return run(call);
+  if (!call.where.on->is_device() || call.recurs) return run(call);
   job on_device = call;
   with_carry(call, [&]<class Carry>(const Carry& start) {
     if constexpr (Carry::ordered) {

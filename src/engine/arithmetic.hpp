@@ -64,7 +64,8 @@ inline void start_carry(const job& call, std::optional<std::uint64_t> init) {
   });
 }
 
-// `call.before` is a carry, of which a device takes only an init.
+// `call.before` is a carry, of which a device takes only an init. That of a recurrence is already
+// what its driver takes.
 void run_with_carry(const job& call);
 
 }  // namespace upsweep::detail

@@ -5,7 +5,7 @@
 
 namespace upsweep::detail {
 
-// Calls `visit` with what `call.before` points to on a host. Not for searches.
+// Calls `visit` with what `call.before` points to on a host. Not for searches or the recurrence.
 template <class Visit>
 UPSWEEP_INLINE void with_carry(const job& call, const Visit& visit) {
   if (!call.ordered) return visit(*static_cast<word_carry*>(call.before));
@@ -18,7 +18,17 @@ UPSWEEP_INLINE void with_carry(const job& call, const Visit& visit) {
            : visit(*static_cast<carry<double, true>*>(call.before));
 }
 
-// Room for any of them.
+template <class T>
+using step_carry = carry<affine<T>, true>;
+
+// Calls visit<T>() for the accumulator of a recurrence.
+template <class Visit>
+void with_step_type(const job& call, const Visit& visit) {
+  call.accumulator.width == sizeof(float) ? visit.template operator()<float>()
+                                          : visit.template operator()<double>();
+}
+
+// Room for any that `with_carry` gives.
 struct carry_space {
   alignas(std::uint64_t) std::array<std::byte, sizeof(carry<scaled<double>, true>)> bytes;
 };

@@ -43,7 +43,10 @@ void check_and_search(job& call, const job_options& options, operand extremes);
 // summed.
 void check_and_compact(job& call, const job_options& options, bool counts);
 
-// Their steps. The first sets the job's accumulator, and whether it is ordered.
+// The same for the recurrence, whose terms are the job's input.
+void check_and_recur(job& call, const job_options& options, const operand& gains);
+
+// Their parts. The first sets the job's accumulator, and whether it is ordered.
 void choose_arithmetic(job& call, const job_options& options);
 std::optional<std::uint64_t> checked_init(const job& call, const job_options& options);
 void check_host_offsets(const char* name, team threads, const operand& offsets, std::int64_t length,

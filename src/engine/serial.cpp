@@ -57,6 +57,16 @@ void select(const job& call) {
   take(converted<std::uint64_t>{call.in, converter_for(call.in.type, call.in.type)});
 }
 
+void scan(const job& call, const auto& in, const auto& out, const auto& op, auto& before) {
+  using plain = backend<serial>;
+  if (call.batch != nullptr)
+    return plain::scan_lines({}, in, out, *call.batch, call.scan(), op, before);
+  if (call.segments == nullptr) return plain::scan({}, in, out, call.scan(), op, before);
+  with_typed_segments(*call.segments, [&](const auto& marks) {
+    plain::scan_segments({}, in, out, marks, call.scan(), op, before);
+  });
+}
+
 template <class Number, class Result, class Arithmetic>
 void run_as(const job& call, const Arithmetic& op, carry_for<Arithmetic>& before) {
   using plain = backend<serial>;
@@ -75,17 +85,30 @@ void run_as(const job& call, const Arithmetic& op, carry_for<Arithmetic>& before
                                     op, before);
     out[0] = reduction_output_as<Result>(plain::reduce({}, in, op, before));
   } else if constexpr (!is_search<Arithmetic>) {
-    if (call.batch != nullptr)
-      return plain::scan_lines({}, in, out, *call.batch, call.scan(), op, before);
-    if (cut == nullptr) return plain::scan({}, in, out, call.scan(), op, before);
-    with_typed_segments(*cut, [&](const auto& marks) {
-      plain::scan_segments({}, in, out, marks, call.scan(), op, before);
-    });
+    scan(call, in, out, op, before);
   }
+}
+
+template <class T>
+void recur(const job& call) {
+  const step_arrays& arrays = *call.steps;
+  operand gains = arrays.gains;
+  std::uint64_t single = arrays.single_gain.value_or(0);
+  if (arrays.single_gain) gains = {type_of<T>, memory_kind::pointer, {}, &single};
+  const auto read = [](const operand& array) {
+    return converted<T>{array, converter_for(array.type, type_of<T>)};
+  };
+  const steps<T, converted<T>, converted<T>> in{{read(gains), read(arrays.terms), arrays.joint},
+                                                call.in.origin,
+                                                call.in.size,
+                                                call.in.stride};
+  const auto out = written_from<T>(type_of<T>, call.out);
+  scan(call, in, out, step_arithmetic<T>{}, *static_cast<step_carry<T>*>(call.before));
 }
 
 void run_serially(job call) {
   if (call.selects()) return select(call);
+  if (call.recurs) return with_step_type(call, [&]<class T>() { recur<T>(call); });
   if (call.keys_out != nullptr) select(unique_keys_of(call));
   std::int64_t one = 1;
   if (call.in.place == memory_kind::none)

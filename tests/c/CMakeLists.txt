@@ -33,9 +33,9 @@ upsweep_warnings(conformance_c)
 add_dependencies(c_tests conformance_c)
 upsweep_c_test(conformance.cpu conformance_c cpu 2)
 upsweep_c_test(conformance.serial conformance_c serial 3 pinned/ accumulator/ refusal/ pieces/ segments/ search/
-  compaction/)
+  compaction/ recurrence/)
 upsweep_c_test(conformance.opencl conformance_c opencl 3 pinned/ refusal/ pieces/float "axes/float plus"
-  "segments/float plus")
+  "segments/float plus" recurrence/axes)
 upsweep_c_test(conformance.gpu conformance_c gpu 1)
 upsweep_c_test(conformance.cpu.large conformance_c cpu 1 large/ huge/)
 upsweep_c_test(conformance.serial.whole conformance_c serial 3)

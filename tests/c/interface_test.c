@@ -33,7 +33,7 @@ static int is_refused(const upsweep_call* call, const char* words) {
 static void test_bad_calls(void) {
   const double half = 0.5;
   CHECK(is_refused(NULL, "call is null"));
-  REFUSED("algorithm is 12", c.algorithm = (upsweep_algorithm)12);
+  REFUSED("algorithm is 13", c.algorithm = (upsweep_algorithm)13);
   REFUSED("algorithm is -1", c.algorithm = (upsweep_algorithm)-1);
   REFUSED("op is 1000", c.op = (upsweep_op)1000);
   REFUSED("lines is -5", c.lines = (upsweep_lines)-5);
@@ -42,6 +42,10 @@ static void test_bad_calls(void) {
   REFUSED("not for scans", c.lines = UPSWEEP_WHOLE);
   REFUSED("plain sum", c.algorithm = UPSWEEP_OFFSETS, c.op = UPSWEEP_MAXIMUM);
   REFUSED("no init", c.algorithm = UPSWEEP_ARGMAX, c.init = &half);
+  REFUSED("gains is null", c.algorithm = UPSWEEP_RECURRENCE);
+  REFUSED("no gains", c.gains = &c.in);
+  REFUSED("floating-point", c.algorithm = UPSWEEP_RECURRENCE, c.gains = &c.in);
+  REFUSED("no op", c.algorithm = UPSWEEP_RECURRENCE, c.gains = &c.in, c.op = UPSWEEP_MAXIMUM);
 }
 
 static void test_bad_types(void) {

@@ -12,6 +12,7 @@
 #include <upsweep/metal.hpp>
 #include <upsweep/opencl.hpp>
 #include <upsweep/openmp.hpp>
+#include <upsweep/recurrence.hpp>
 #include <upsweep/stl.hpp>
 
 int main(int argc, char** /*argv*/) try {

@@ -32,7 +32,7 @@ upsweep_test(metal metal_test)
 upsweep_test(conformance.metal ${suite} buffers 3 pinned/ mapped/ "user/grouping of 24" "special values/float")
 upsweep_test(conformance.metal.whole ${suite} buffers 2)
 upsweep_test(conformance.metal.host ${suite} host 3 pinned/ refusal/ offsets/ "axes/float plus" "segments/float plus"
-  "compaction/select 4-byte" "compaction/float sums")
+  "compaction/select 4-byte" "compaction/float sums" recurrence/segments)
 upsweep_test(conformance.metal.huge ${suite} buffers 1 huge/byte)
 upsweep_test(conformance.metal.largest ${suite} buffers 1 large/ huge/float huge/a huge/indices)
 set_tests_properties(conformance.metal.huge conformance.metal.largest PROPERTIES RESOURCE_LOCK memory)

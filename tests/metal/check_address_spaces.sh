@@ -17,7 +17,7 @@ is_sound() {
 
 mkdir "$work/texts"
 STAND_IN_SAVES_TO=$work/texts LD_PRELOAD=$1/libmetal_stand_in.so "$1/conformance_metal" buffers 9 \
-  pinned/ mapped/ "compaction/select by" "compaction/run lengths" \
+  pinned/ mapped/ recurrence/segments "compaction/select by" "compaction/run lengths" \
   offsets/ search/float "segments/float plus" "axes/float plus" pieces/float \
   "user/grouping of 24" >/dev/null
 texts=("$work"/texts/*)

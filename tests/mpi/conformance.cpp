@@ -38,6 +38,7 @@ void run_cases(const Local& local, const environment& around, report& results) {
     float_fault_cases(on, results);
     float_mode_cases(on, results);
     limit_cases(on, results);
+    one_line_recurrence_cases(on, results);
     if constexpr (!detail::on_device<Local>) {
       accumulator_cases(on, results);
       bad_input_cases(on, results);

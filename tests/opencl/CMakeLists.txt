@@ -42,11 +42,12 @@ set_tests_properties(conformance.opencl.whole PROPERTIES LABELS slow COST 1000)
 # The kernels for GPUs, and pieces far smaller than any device needs. One type of each kind will do,
 # since every further one costs a build.
 set(kinds pinned/ order/ user/ axes/ segments/ fault/ pieces/ offsets/ into/ refusal/ compaction/
-  "built-ins/int32 plus")
+  recurrence/ "built-ins/int32 plus")
 upsweep_opencl_test(conformance.opencl.host conformance_opencl --host --gpu-kernels --limit=600000 --thin=3 ${kinds})
-upsweep_opencl_test(conformance.opencl.windows conformance_opencl --limit=40000 --thin=3 compaction/)
+upsweep_opencl_test(conformance.opencl.windows conformance_opencl --limit=40000 --thin=3 compaction/
+  recurrence/axes recurrence/segments)
 upsweep_opencl_test(conformance.opencl.least_able conformance_opencl --least-able --gpu-kernels
-  pinned/ "special values/float" "built-ins/float" "search/float" halves/)
+  pinned/ "special values/float" "built-ins/float" "search/float" halves/ "recurrence/float" "recurrence/the")
 upsweep_opencl_test(conformance.opencl.huge conformance_opencl --host huge/byte)
 set_tests_properties(conformance.opencl.huge PROPERTIES RESOURCE_LOCK memory)
 set_tests_properties(conformance.opencl.host conformance.opencl.least_able conformance.opencl.huge

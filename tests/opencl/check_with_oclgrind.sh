@@ -21,8 +21,8 @@ checks=(--uninitialized)
 check --gpu-kernels --longest=33000 pinned/float 'fault/a partial tile' fault/operands
 check --gpu-kernels --longest=5000 refusal/offsets
 check --gpu-kernels --longest=26000 --thin=20 \
-  axes/{'float plus',int32,24-byte,search} segments/{'float plus',24-byte,search}
-  compaction/{'select 4-byte','select by','float sums'}
+  axes/{'float plus',int32,24-byte,search} segments/{'float plus',24-byte,search} \
+  compaction/{'select 4-byte','select by','float sums'} recurrence/{axes,segments}
 check --host --gpu-kernels --limit=13000 --longest=40000 --thin=30 {axes,segments}/'float plus'
 # That check crashes on the vector shuffles in a processor's sums.
 checks=()

@@ -69,6 +69,7 @@ case ${1:-} in
     ;;
   bench)
     build_package
+    "$python" -m pip install --quiet --no-compile scipy pandas >&2
     use_torch
     "$python" bench/python.py "${@:2}"
     ;;

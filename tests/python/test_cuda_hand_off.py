@@ -152,6 +152,13 @@ def test_marks_on_the_host_are_passed_from_there(machine, on_second_device):
     assert result.values.tolist() == [1, 3, 3, 7]
 
 
+def test_a_recurrence_takes_a_single_gain_from_the_host(cupy, machine):
+    terms = cupy.asarray([1.0, 2.0, 3.0])
+    assert upsweep.recurrence(2, terms).values.tolist() == [1, 4, 11]
+    assert machine.events == [("export", -1)] * 2 + [("run", 0, 0x100)]
+    assert upsweep.recurrence(terms, terms).values.tolist() == [1, 4, 15]
+
+
 def test_cupy_negative_strides_and_copies_on_a_device_that_is_not_current(cupy, machine):
     values = np.arange(24).reshape(2, 3, 4)[:, ::-1, :3]
     with machine.on(1):
@@ -236,10 +243,10 @@ def test_pytorch_runs_on_the_current_stream_of_the_tensors_device(machine, monke
 
     monkeypatch.setattr(torch.cuda, "device", lambda device: machine.on(device.index))
     monkeypatch.setattr(torch.cuda, "current_stream", current_stream)
-    result = upsweep.cumsum(torch.tensor([1, 2, 3]).as_subclass(CudaTensor))
+    result = upsweep.cummax(torch.tensor([1, 3, 2]).as_subclass(CudaTensor))
     assert machine.events == [("export", 1, -1)] * 2 + [("run", 1, 0x200)]
     assert isinstance(result, CudaTensor)
-    assert result.tolist() == [1, 3, 6]
+    assert result.tolist() == [1, 3, 3]
 
 
 def test_an_unknown_producer_on_the_host_gives_numpy_arrays():

@@ -41,7 +41,7 @@ def ordinary_calls(a, out):
     upsweep.argmax(a, axis=0)
 
 
-def test_ordinary_calls_run_no_python():
+def test_ordinary_calls_take_the_shortcut():
     a, out = np.ones((2, 4, 5), np.int32)
     entered = []
     sys.setprofile(lambda frame, event, _: event == "call" and entered.append(frame.f_code.co_name))
@@ -49,7 +49,8 @@ def test_ordinary_calls_run_no_python():
         ordinary_calls(a, out)
     finally:
         sys.setprofile(None)
-    assert entered == ["ordinary_calls"]
+    # Before that of cumsum comes one function, for torch.compile to follow.
+    assert set(entered) == {"ordinary_calls", "call"}
 
 
 def test_nothing_leaks():

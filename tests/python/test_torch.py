@@ -133,20 +133,20 @@ def test_gradients_and_traces_are_never_dropped():
                 upsweep.cumsum(a, **options)
     forward = torch.autograd.forward_ad
     with forward.dual_level(), pytest.raises(TypeError, match="gradients"):
-        upsweep.cumsum(forward.make_dual(ones, ones))
+        upsweep.cummax(forward.make_dual(ones, ones))
     with pytest.raises(TypeError, match="traced"):
-        torch.jit.trace(lambda t: upsweep.cumsum(t), ones)
+        torch.jit.trace(lambda t: upsweep.cummax(t), ones)
 
 
 @pytest.mark.filterwarnings("ignore:.*prototype")
 def test_refusals():
     ones = torch.ones(3)
     for a, out, words in [
-        (torch.ones(3, requires_grad=True), None, "gradients"),
+        (torch.ones(3, requires_grad=True), torch.ones(3), "gradients"),
         (ones, torch.ones(3, requires_grad=True), "gradients"),
         (ones.to(torch.complex64), None, "complex64 is not supported"),
         (ones.to_sparse(), None, "sparse"),
-        (ones.to("meta"), None, "not on meta"),
+        (ones.to("meta"), ones, "not on meta"),
         (torch.masked.masked_tensor(ones, ones > 0), None, "masked"),
         (ones, np.ones(3), "must be a PyTorch tensor"),
         (np.ones(3), ones, "must be a NumPy array"),
@@ -157,7 +157,7 @@ def test_refusals():
 
 def test_a_compiled_function_may_call_it():
     def doubled_sums(x):
-        return upsweep.cumsum(x + x, 0) * 1
+        return upsweep.cummax(upsweep.cumsum(x + x, 0)) * 1
 
     compiled = torch.compile(doubled_sums, backend="aot_eager")
     with warnings.catch_warnings():

@@ -17,7 +17,7 @@ struct named_algorithm {
   job_kind kind;
 };
 
-constexpr std::array<named_algorithm, UPSWEEP_REDUCE_BY_KEY + 1> algorithms{
+constexpr std::array<named_algorithm, UPSWEEP_RECURRENCE + 1> algorithms{
     {{"inclusive_scan", job_kind::inclusive},
      {"exclusive_scan", job_kind::exclusive},
      {"offsets", job_kind::exclusive},
@@ -29,7 +29,8 @@ constexpr std::array<named_algorithm, UPSWEEP_REDUCE_BY_KEY + 1> algorithms{
      {"select_indices", job_kind::select},
      {"unique", job_kind::select},
      {"run_lengths", job_kind::reduce},
-     {"reduce_by_key", job_kind::reduce}}};
+     {"reduce_by_key", job_kind::reduce},
+     {"recurrence", job_kind::inclusive}}};
 
 element_type type_named(const char* name, const char* argument, upsweep_type type) {
   if (type < UPSWEEP_BOOL || type > std::ssize(listed_types))
@@ -141,7 +142,7 @@ const driver& driver_for(const char* name, upsweep_backend backend) {
 
 void translate_and_run(const upsweep_call& given) {
   const driver& on = driver_for("run", given.backend);
-  if (given.algorithm < UPSWEEP_INCLUSIVE_SCAN || given.algorithm > UPSWEEP_REDUCE_BY_KEY)
+  if (given.algorithm < UPSWEEP_INCLUSIVE_SCAN || given.algorithm > UPSWEEP_RECURRENCE)
     refuse("run", "algorithm is ", static_cast<int>(given.algorithm), ", which names no algorithm");
   const auto [name, kind] = entry(algorithms, given.algorithm);
   layout in_axes;
@@ -165,7 +166,10 @@ void translate_and_run(const upsweep_call& given) {
     options.init_type = type_named(name, "init", given.init_type);
   options.swaps_input = given.in.byte_swapped != 0;
   if (given.out.byte_swapped != 0) refuse(name, "only in may be byte-swapped");
-  if (given.algorithm >= UPSWEEP_SELECT) return compact(call, options, given);
+  const bool recurs = given.algorithm == UPSWEEP_RECURRENCE;
+  if (recurs != (given.gains != nullptr))
+    refuse(name, recurs ? "gains is null" : "it takes no gains");
+  if (given.algorithm >= UPSWEEP_SELECT && !recurs) return compact(call, options, given);
   if (given.count != nullptr || given.keys_out != nullptr)
     refuse(name, "it takes no count or keys_out");
   if (given.lines == UPSWEEP_ALONG_AXES) options.axes = static_cast<std::uint32_t>(given.axis);
@@ -174,9 +178,11 @@ void translate_and_run(const upsweep_call& given) {
     options.marks = &marks.emplace(native_operand(name, "marks", given.marks, marks_axes));
     options.segments = static_cast<marked_by>(given.lines - UPSWEEP_BY_OFFSETS);
   }
-  if (given.extremes == nullptr) return check_and_run(call, options);
-  layout extremes_axes;
-  check_and_search(call, options, native_operand(name, "extremes", *given.extremes, extremes_axes));
+  if (given.extremes == nullptr && !recurs) return check_and_run(call, options);
+  layout other_axes;
+  if (given.extremes == nullptr)
+    return check_and_recur(call, options, native_operand(name, "gains", *given.gains, other_axes));
+  check_and_search(call, options, native_operand(name, "extremes", *given.extremes, other_axes));
 }
 
 }  // namespace upsweep::detail

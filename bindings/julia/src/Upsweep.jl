@@ -1,5 +1,6 @@
 """
-Scans, reductions, searches and compaction with the same bits on every back end.
+Scans, reductions, searches, compaction and the linear recurrence, with the same bits on every back
+end.
 
 The functions have Base's names and are not exported: write `Upsweep.cumsum(A)`. Each takes
 `backend` (`:cpu`, `:serial`, `:opencl`, `:metal` or `:gpu`) and `threads` (0 is all). A `CuArray` or
@@ -15,5 +16,6 @@ include("arguments.jl")
 include("scans.jl")
 include("reductions.jl")
 include("compaction.jl")
+include("recurrence.jl")
 
 end

@@ -57,16 +57,17 @@ end
 
 # Along dimension `d`, which may be past the last, or over all of `A` if it is `nothing`. `more` are
 # the call's other arrays, by their names in upsweep.h.
-function run!(algorithm, op, B, A, d, more::NamedTuple=(;); init=nothing,
+function run!(algorithm, op, B, A, d, more::NamedTuple=(;); init=nothing, reverse::Bool=false,
               backend::Union{Nothing,Symbol}=nothing, threads::Integer=0)
     arrays = (; input=A, output=B, more...)
     device = device_of(arrays...)
     backend = backend_code(chosen_backend(backend, device))
     d = d === nothing ? d : min(d, ndims(A) + 1)
     rank = max(ndims(A), something(d, 0))
-    tables = (; input=axes_table(A, rank),
-              output=axes_table(B, algorithm <= exclusive_scan ? rank : ndims(B)),
-              map(array -> axes_table(array, ndims(array)), more)...)
+    is_scan = algorithm <= exclusive_scan || algorithm == steps
+    reverse && algorithm != steps && throw(ArgumentError("only recurrence takes reverse"))
+    tables = (; input=axes_table(A, rank), output=axes_table(B, is_scan ? rank : ndims(B)),
+              map(array -> axes_table(array, is_scan && ndims(array) > 0 ? rank : ndims(array)), more)...)
     start = [something(init, false)]
     init_type = type_code(eltype(start))
     run = library_function(:upsweep_run)
@@ -78,12 +79,12 @@ function run!(algorithm, op, B, A, d, more::NamedTuple=(;); init=nothing,
         queue, waits = device === nothing ? (C_NULL, true) : enter(Val(device))
         # An Array may be pinned, and CUDA would then use it after the call.
         wait = waits || any(array -> home_of(array) === :host, arrays)
-        lines = algorithm >= selection ? ALONG_LAST : d === nothing ? WHOLE : ALONG_AXIS
+        lines = selection <= algorithm < steps ? ALONG_LAST : d === nothing ? WHOLE : ALONG_AXIS
         submit(run, CCall(; algorithm, op=operator_code(op), described.input, described.output,
                           init_type, init=init === nothing ? C_NULL : pointer(start), lines,
-                          axis=rank - something(d, rank), wait, backend, threads, queue,
+                          axis=rank - something(d, rank), reverse, wait, backend, threads, queue,
                           marks=get(described, :marks, CArray()), extremes=place(:extremes),
-                          keys_out=place(:keys_out), count=place(:count)))
+                          keys_out=place(:keys_out), count=place(:count), gains=place(:gains)))
     end
     return B
 end

@@ -12,6 +12,7 @@
     first_keys
     lengths_of_runs
     totals_of_runs
+    steps
 end
 
 const ALONG_LAST = Int32(0)
@@ -54,6 +55,7 @@ Base.@kwdef struct CCall
     extremes::Ptr{CArray} = C_NULL
     keys_out::Ptr{CArray} = C_NULL
     count::Ptr{CArray} = C_NULL
+    gains::Ptr{CArray} = C_NULL
 end
 
 "A back end is missing, or its device failed."

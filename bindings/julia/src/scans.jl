@@ -9,11 +9,16 @@ function accumulate!(op, B, A; dims::Union{Nothing,Integer}=nothing, inclusive::
     check_array(A)
     check_array(B)
     size(A) == size(B) || throw(DimensionMismatch("A has size $(size(A)) and B has size $(size(B))"))
+    d = scanned_dimension(A, dims)
+    return run!(inclusive ? inclusive_scan : exclusive_scan, op, B, A, d; options...)
+end
+
+function scanned_dimension(A, dims)
     dims === nothing && ndims(A) > 1 &&
         throw(ArgumentError("an array of $(ndims(A)) dimensions needs the keyword dims"))
     d = something(dims, 1)
     check_dimension(d)
-    return run!(inclusive ? inclusive_scan : exclusive_scan, op, B, A, d; options...)
+    return d
 end
 
 function scan_output(op, A, init, promotion)

@@ -38,6 +38,7 @@ end
     include("against_base.jl")
     include("bits.jl")
     include("compaction.jl")
+    include("recurrence.jl")
     include("bad_input.jl")
 
     @testset "a long call lets other threads collect garbage" begin

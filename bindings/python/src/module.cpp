@@ -14,7 +14,8 @@ namespace {
 std::int64_t run(upsweep_algorithm algorithm, upsweep_op op, nb::handle source, nb::handle target,
                  upsweep_type accumulator, nb::handle initial, upsweep_lines lines,
                  std::int32_t axis, bool reverse, nb::handle marks, nb::handle keys_out,
-                 upsweep_backend backend, std::int32_t threads, std::uintptr_t stream) {
+                 nb::handle gains, upsweep_backend backend, std::int32_t threads,
+                 std::uintptr_t stream) {
   upsweep_call call = UPSWEEP_CALL_INIT;
   call.algorithm = algorithm;
   call.op = op;
@@ -39,7 +40,10 @@ std::int64_t run(upsweep_algorithm algorithm, upsweep_op op, nb::handle source, 
   upsweep_array keys{};
   std::optional<borrowed_array> borrowed_keys;
   if (!keys_out.is_none()) borrowed_keys.emplace(keys_out, keys), call.keys_out = &keys;
-  if (algorithm >= UPSWEEP_SELECT) return run_and_count(call);
+  upsweep_array gain_array{};
+  std::optional<borrowed_array> borrowed_gains;
+  if (!gains.is_none()) borrowed_gains.emplace(gains, gain_array), call.gains = &gain_array;
+  if (algorithm >= UPSWEEP_SELECT && algorithm <= UPSWEEP_REDUCE_BY_KEY) return run_and_count(call);
   raise_unless_ok(run_unlocked(call));
   return 0;
 }
@@ -58,7 +62,8 @@ void define_enumerations(const nb::module_& module) {
       .value("select", UPSWEEP_SELECT)
       .value("select_indices", UPSWEEP_SELECT_INDICES)
       .value("run_lengths", UPSWEEP_RUN_LENGTHS)
-      .value("reduce_by_key", UPSWEEP_REDUCE_BY_KEY);
+      .value("reduce_by_key", UPSWEEP_REDUCE_BY_KEY)
+      .value("recurrence", UPSWEEP_RECURRENCE);
   nb::enum_<upsweep_op>(module, "Op")
       .value("plus", UPSWEEP_PLUS)
       .value("multiplies", UPSWEEP_MULTIPLIES)
@@ -91,7 +96,7 @@ void define(nb::module_& module) {
   module.attr("HAS_CUDA") = UPSWEEP_PYTHON_HAS_CUDA != 0;
   module.def("run", &run, "algorithm"_a, "op"_a, "source"_a, "target"_a, "accumulator"_a,
              "initial"_a.none(), "lines"_a, "axis"_a, "reverse"_a, "marks"_a.none(),
-             "keys_out"_a.none(), "backend"_a, "threads"_a, "stream"_a);
+             "keys_out"_a.none(), "gains"_a.none(), "backend"_a, "threads"_a, "stream"_a);
   module.def("select_plainly", &select_plainly, "condition"_a.none(), "source"_a.none(),
              "threads"_a.none());
   module.def("shortcut", &shortcut);

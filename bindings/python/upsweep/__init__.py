@@ -5,6 +5,7 @@ The functions take NumPy's arguments, and arrays of NumPy, PyTorch, CuPy or JAX.
 
 from upsweep import _native, _reductions, _scans
 from upsweep._compaction import compress, flatnonzero, run_lengths
+from upsweep._recurrence import recurrence
 
 __all__ = [
     "argmax",
@@ -19,6 +20,7 @@ __all__ = [
     "min",
     "offsets",
     "prod",
+    "recurrence",
     "run_lengths",
     "sum",
 ]

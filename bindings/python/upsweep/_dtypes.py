@@ -19,6 +19,13 @@ def accumulator(result: str) -> str:
     return "float32" if result in ("float16", "bfloat16") else result
 
 
+def common_float(first: str, second: str) -> str:
+    """Of two floating-point types."""
+    if first == second:
+        return first
+    return "float64" if "float64" in (first, second) else "float32"
+
+
 def default_result(op: Op, source: str) -> str:
     if compares(op) or "float" in source:
         return source

@@ -12,6 +12,7 @@ from upsweep._libraries import Array, Library, Shape, plain_number
 from upsweep._native import Algorithm, Backend, Lines, Op, Type
 
 _MOST_THREADS = 2**31 - 1
+_NEED_NATIVE_ORDER = (Algorithm.offsets, Algorithm.reduce_by_key, Algorithm.recurrence)
 
 
 @dataclass
@@ -28,6 +29,8 @@ class Job:
     reverse: bool = False
     marks: tuple[Library, Array] | None = None
     initial: SupportsFloat | None = None
+    gains: tuple[Library, Array] | None = None
+    """Of the recurrence: they broadcast to `source`."""
     results: int | None = None
     """How many there are along the axis, where marks decide that."""
     _accumulator: str = field(init=False, default="none")
@@ -43,7 +46,7 @@ class Job:
         if target is not None and tuple(target.shape) != shape:
             raise ValueError(f"out has shape {tuple(target.shape)}, and the result {shape}")
         result_type = self._settle_types(dtype, target)
-        if not self.is_on_cpu or self.algorithm in (Algorithm.offsets, Algorithm.reduce_by_key):
+        if not self.is_on_cpu or self.algorithm in _NEED_NATIVE_ORDER:
             self.source = library.normalise(self.source)
         self._limit_rank()
         written = self._written_shape()
@@ -69,7 +72,11 @@ class Job:
                 raise TypeError(f"out holds {out}, which does not cast safely to int64 indices")
             return library.storable("int64")
 
-        if dtype is not None:
+        if self.algorithm is Algorithm.recurrence:
+            if out is not None and "float" not in out:
+                raise TypeError(f"out holds {out}, and recurrence gives floating point")
+            working = _dtypes.common_float(str(dtype), out or str(dtype))
+        elif dtype is not None:
             working = library.type_name(dtype)
             if _dtypes.compares(self.op) and _dtypes.accumulator(working) == working != source:
                 # The kernels refuse to compare in a type that cannot hold every input.
@@ -99,7 +106,11 @@ class Job:
             return (*shape[: self.axis], self.results, *shape[self.axis + 1 :])
         if self.algorithm is Algorithm.offsets:
             return (shape[0] + 1,)
-        if self.algorithm in (Algorithm.inclusive_scan, Algorithm.exclusive_scan):
+        if self.algorithm in (
+            Algorithm.inclusive_scan,
+            Algorithm.exclusive_scan,
+            Algorithm.recurrence,
+        ):
             return shape
         if self.lines is Lines.along_axes:
             return tuple(n for k, n in enumerate(shape) if not self.axis >> k & 1)
@@ -155,6 +166,7 @@ class Job:
             axis=self.axis,
             reverse=self.reverse,
             marks=None if self.marks is None else self.marks[0].lend(self.marks[1], stream),
+            gains=None if self.gains is None else self.gains[0].lend(self.gains[1], stream),
             keys_out=None if keys_out is None else lend(keys_out, stream),
             backend=backend,
             threads=min(threads, _MOST_THREADS),

@@ -6,7 +6,10 @@ import sys
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
+import numpy as np
+
 from upsweep import _native
+from upsweep._libraries import is_tensor
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -18,7 +21,7 @@ backend: "cpu", "serial", "opencl", "metal" or "gpu". By default it is "gpu" for
     and else "cpu"."""
 
 
-def _untraced(general: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+def untraced(general: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Keeps torch.compile out, which would follow the call into tensors that have no memory."""
     hidden: list[Callable[Parameters, Result]] = []
 
@@ -32,10 +35,29 @@ def _untraced(general: Callable[Parameters, Result]) -> Callable[Parameters, Res
     return call
 
 
-def publish_as_is(general: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+def publish_traceable(general: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     general.__module__ = "upsweep"
     general.__doc__ = f"{inspect.cleandoc(general.__doc__ or '')}\n{_SHARED_DOC}"
-    return functools.wraps(general)(_untraced(general))
+    return general
+
+
+def publish_as_is(general: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    return functools.wraps(publish_traceable(general))(untraced(general))
+
+
+def traceable_on_tensors(
+    shortcut: Callable[Parameters, Result], general: Callable[Parameters, Result]
+) -> Callable[Parameters, Result]:
+    """torch.compile cannot follow a built-in function, so Python must come before the shortcut."""
+
+    @functools.wraps(shortcut)
+    def call(*values: Parameters.args, **keywords: Parameters.kwargs) -> Result:
+        first = values[0] if values else keywords.get("a")
+        if type(first) is not np.ndarray and is_tensor(first):
+            return general(*values, **keywords)
+        return shortcut(*values, **keywords)
+
+    return call
 
 
 def publish(
@@ -49,7 +71,7 @@ def publish(
     parameters = inspect.signature(general).parameters
     bare = inspect.Signature([p.replace(annotation=p.empty) for p in parameters.values()])
     return _native.shortcut(
-        _untraced(general),
+        untraced(general),
         sys.modules["upsweep"],
         name,
         # This is where `inspect` looks for a built-in function's signature.

@@ -6,34 +6,35 @@ from typing import SupportsFloat, SupportsIndex
 from upsweep import _dtypes
 from upsweep._axes import one_axis
 from upsweep._job import Job
-from upsweep._libraries import Array, adopt, adopt_marks
+from upsweep._libraries import Array, adopt, is_tensor
+from upsweep._lines import Options, apply_options, axis_or_dim, chosen_marks
 from upsweep._native import Algorithm, Lines, Op
-from upsweep._publish import publish
+from upsweep._publish import publish, traceable_on_tensors, untraced
 from upsweep._signatures import BackendName, Input, Offsets, Scan
 
 
-def _cut_into_segments(job: Job, choices: dict[Lines, Input | None]) -> None:
-    given = [lines for lines, marks in choices.items() if marks is not None]
-    if not given:
-        return
-    if len(given) > 1:
-        raise ValueError(f"{given[0].name} and {given[1].name} cannot both be given")
-    job.lines = given[0]
-    library, marks = job.marks = adopt_marks(choices[job.lines], job.lines.name, job.library)
-    if marks.ndim != 1:
-        raise ValueError(f"{job.lines.name} has shape {tuple(marks.shape)}, not one dimension")
-    marks_type = library.type_name(marks.dtype)
-    if job.lines is Lines.by_offsets and not _dtypes.is_integer(marks_type):
-        raise TypeError(f"by_offsets holds {marks_type}, not integers")
+@untraced
+def run_scan(op: Op, a: Input, options: Options, out: Array | None = None) -> Array:
+    library, source = adopt(a)
+    if source.ndim != 1 and (options.dim is None or source.ndim == 0):
+        source = library.reshape(source, (math.prod(source.shape),))
+    algorithm = Algorithm.exclusive_scan if options.exclusive else Algorithm.inclusive_scan
+    job = Job(library, algorithm, op, source, Lines.along_axis, options.threads, options.backend)
+    job.axis = 0 if options.dim is None else one_axis(options.dim, source.ndim)
+    apply_options(job, options)
+    return job.run(tuple(source.shape), options.dtype, out)
 
 
 def scan(name: str, op: Op, summary: str) -> Scan:
+    is_operator = not _dtypes.compares(op)
+
     def general(
         a: Input,
         axis: SupportsIndex | None = None,
         dtype: object = None,
         out: Array | None = None,
         *,
+        dim: SupportsIndex | None = None,
         exclusive: bool = False,
         reverse: bool = False,
         initial: SupportsFloat | None = None,
@@ -43,22 +44,19 @@ def scan(name: str, op: Op, summary: str) -> Scan:
         threads: int = 0,
         backend: BackendName | None = None,
     ) -> Array:
-        library, source = adopt(a)
-        if source.ndim != 1 and (axis is None or source.ndim == 0):
-            source = library.reshape(source, (math.prod(source.shape),))
-        algorithm = Algorithm.exclusive_scan if exclusive else Algorithm.inclusive_scan
-        job = Job(library, algorithm, op, source, Lines.along_axis, threads, backend)
-        job.axis = 0 if axis is None else one_axis(axis, source.ndim)
-        job.reverse = bool(reverse)
-        job.initial = initial
-        _cut_into_segments(
-            job, {Lines.by_offsets: by_offsets, Lines.by_flags: by_flags, Lines.by_keys: by_keys}
-        )
-        return job.run(tuple(source.shape), dtype, out)
+        along = axis_or_dim(axis, dim, None)
+        marks = chosen_marks(by_offsets, by_flags, by_keys)
+        options = Options(along, reverse, initial, *marks, threads, backend, exclusive, dtype)
+        if is_operator and out is None and is_tensor(a):
+            from upsweep import _torch
+
+            return _torch.scan(name, a, options)
+        return run_scan(op, a, options, out)
 
     doc = f"""Return the running {summary}.
 
         axis: the axis to scan along. None flattens the input.
+        dim: PyTorch's name for axis.
         dtype: the type to combine in, and the result's.
         exclusive: leave each element out of its own result.
         reverse: scan each line or segment from its end.
@@ -66,7 +64,8 @@ def scan(name: str, op: Op, summary: str) -> Scan:
         by_offsets: k + 1 integers, rising from 0 to n, that cut the axis into k segments.
         by_flags: n flags; a segment starts at each that is not 0.
         by_keys: n numbers; a segment is a run of equal ones."""
-    return publish(general, name, Algorithm.inclusive_scan, op, doc)
+    shortcut = publish(general, name, Algorithm.inclusive_scan, op, doc)
+    return traceable_on_tensors(shortcut, general) if is_operator else shortcut
 
 
 def offsets() -> Offsets:

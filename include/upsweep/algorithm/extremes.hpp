@@ -58,8 +58,8 @@ void store_extremes(const char* call, const Where& where, In& input, Indices& gi
   [[maybe_unused]] const auto search_into = [&]<class Result>(std::type_identity<Result> /*type*/,
                                                               auto store) {
     using sink = consumed<Result, decltype(store)>;
-    shaped_sink<sink, rank_in_type<std::remove_cv_t<Indices>>> out{{store, 0, indices.size, 1},
-                                                                   row_major_like(indices_array)};
+    shaped_function<sink, rank_in_type<std::remove_cv_t<Indices>>> out{
+        {store, 0, indices.size, 1}, row_major_like(indices_array)};
     detail::store_reductions(call, where, input, out, lines, arithmetic, start);
   };
   if constexpr (takes_only_arrays<Where>) {

@@ -31,6 +31,34 @@ UPSWEEP_INLINE void scan_line(const char* call, const Where& where, In& input, O
   }
 }
 
+template <class Where, class In, class Out, class Lines, class Arithmetic, class Init>
+UPSWEEP_INLINE void scan_arguments(const char* call, const Where& where, In& input, Out& output,
+                                   Lines& lines, scan_kind kind, const Arithmetic& arithmetic,
+                                   const Init& init) {
+  if constexpr (is_segments<Lines>) {
+    const auto start = detail::starting_carry<element_of<Out>>(call, arithmetic, init);
+    detail::run_by_segments<false>(
+        call, where, input, output, lines,
+        [&](const auto&... line) {
+          backend<Where>::scan_segments(where, line..., kind, arithmetic, start);
+        },
+        [&](const auto&... batch) {
+          backend<Where>::scan_lines(where, batch..., kind, arithmetic, start);
+        });
+  } else if constexpr (std::same_as<Lines, with_total> ||
+                       (one_dimensional<In> && one_dimensional<Out>)) {
+    auto before = detail::starting_carry<element_of<Out>>(call, arithmetic, init);
+    detail::scan_line(call, where, input, output, lines, kind, arithmetic, before);
+  } else {
+    auto before = detail::starting_carry<element_of<Out>>(call, arithmetic, init);
+    const auto all = detail::checked_lines<line_result::line>(call, where, input, output, lines);
+    if (all.in.size == 0) return;
+    if (all.count == 1)
+      return backend<Where>::scan(where, all.in, all.out, kind, arithmetic, before);
+    backend<Where>::scan_lines(where, all.in, all.out, all.batch, kind, arithmetic, before);
+  }
+}
+
 template <class Named, scan_kind Kind, class Where, class In, class Out, class Lines, class Op,
           class Init>
 UPSWEEP_INLINE void checked_scan(const char* call, const Where& where, In& input, Out& output,
@@ -52,28 +80,10 @@ UPSWEEP_INLINE void checked_scan(const char* call, const Where& where, In& input
   const auto arithmetic = detail::make_arithmetic<accumulator>(std::move(op));
   const mode_for<decltype(arithmetic), element_of<In>, element_of<Out>> mode(input, output, init);
   if constexpr (spans_ranks<Where>) {
-    detail::scan_slice(call, where, input, output, lines, Kind, arithmetic, init);
-  } else if constexpr (is_segments<Lines>) {
-    const auto start = detail::starting_carry<element_of<Out>>(call, arithmetic, init);
-    detail::run_by_segments<false>(
-        call, where, input, output, lines,
-        [&](const auto&... line) {
-          backend<Where>::scan_segments(where, line..., Kind, arithmetic, start);
-        },
-        [&](const auto&... batch) {
-          backend<Where>::scan_lines(where, batch..., Kind, arithmetic, start);
-        });
-  } else if constexpr (std::same_as<Lines, with_total> ||
-                       (one_dimensional<In> && one_dimensional<Out>)) {
-    auto before = detail::starting_carry<element_of<Out>>(call, arithmetic, init);
-    detail::scan_line(call, where, input, output, lines, Kind, arithmetic, before);
+    detail::scan_slice(
+        call, where, [&]() -> In& { return input; }, output, lines, Kind, arithmetic, init);
   } else {
-    auto before = detail::starting_carry<element_of<Out>>(call, arithmetic, init);
-    const auto all = detail::checked_lines<line_result::line>(call, where, input, output, lines);
-    if (all.in.size == 0) return;
-    if (all.count == 1)
-      return backend<Where>::scan(where, all.in, all.out, Kind, arithmetic, before);
-    backend<Where>::scan_lines(where, all.in, all.out, all.batch, Kind, arithmetic, before);
+    detail::scan_arguments(call, where, input, output, lines, Kind, arithmetic, init);
   }
 }
 

@@ -22,8 +22,9 @@ struct slice {
   Carry start;
 };
 
-template <class Where, class In, class Out, class Lines, class Arithmetic, class Init>
-void scan_slice(const char* call, const Where& where, In& input, Out& output,
+// `get_input()` may refuse, as the checks do.
+template <class Where, class Out, class Lines, class Arithmetic, class Init>
+void scan_slice(const char* call, const Where& where, const auto& get_input, Out& output,
                 [[maybe_unused]] const Lines& lines, scan_kind kind, const Arithmetic& arithmetic,
                 const Init& init) {
   static_assert(!is_segments<Lines>,
@@ -31,6 +32,7 @@ void scan_slice(const char* call, const Where& where, In& input, Out& output,
   along way;
   if constexpr (std::same_as<Lines, along>) way = lines;
   backend<Where>::scan(call, where, kind, way.reverse, arithmetic, [&] {
+    auto&& input = get_input();
     auto line =
         detail::checked_line<std::same_as<Lines, with_total>>(call, where.local, input, output);
     checked_axis(call, way, 1);

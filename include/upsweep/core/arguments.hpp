@@ -28,25 +28,25 @@ struct device_array_access {
   static const layout& layout_of(const auto& array) { return array.array_; }
 };
 
-// A sink in the shape of an array, which is given row-major indices.
-template <class Sink, int Rank>
-struct shaped_sink {
-  Sink first_line;
+// A `computed` or `consumed` sequence in the shape of an array.
+template <class Sequence, int Rank>
+struct shaped_function {
+  Sequence first_line;
   layout array;
 };
 
 template <class T>
-inline constexpr bool is_shaped_sink = false;
-template <class Sink, int Rank>
-inline constexpr bool is_shaped_sink<shaped_sink<Sink, Rank>> = true;
+inline constexpr bool is_shaped_function = false;
+template <class Sequence, int Rank>
+inline constexpr bool is_shaped_function<shaped_function<Sequence, Rank>> = true;
 
 // What an argument's type says of its rank.
 template <class Argument>
 inline constexpr int rank_in_type = is_device_array<Argument> ? any_rank : 1;
 template <class T, int Rank>
 inline constexpr int rank_in_type<view<T, Rank>> = Rank;
-template <class Sink, int Rank>
-inline constexpr int rank_in_type<shaped_sink<Sink, Rank>> = Rank;
+template <class Sequence, int Rank>
+inline constexpr int rank_in_type<shaped_function<Sequence, Rank>> = Rank;
 template <mdspan_like Array>
 inline constexpr int rank_in_type<Array> = static_cast<int>(Array::rank());
 template <class In, class Function>
@@ -125,7 +125,7 @@ auto as_sequence(Argument& argument) {
   using plain = std::remove_cv_t<Argument>;
   if constexpr (is_function<plain> || is_a<plain, strided>) {
     return plain(argument);
-  } else if constexpr (is_shaped_sink<plain>) {
+  } else if constexpr (is_shaped_function<plain>) {
     return argument.first_line;
   } else if constexpr (is_view<plain>) {
     const int last = argument.rank() - 1;
@@ -197,7 +197,7 @@ layout layout_of([[maybe_unused]] const Argument& argument,
     return array;
   } else if constexpr (is_device_array<Argument>) {
     return device_array_access::layout_of(argument);
-  } else if constexpr (is_shaped_sink<Argument>) {
+  } else if constexpr (is_shaped_function<Argument>) {
     return argument.array;
   } else if constexpr (mdspan_like<Argument>) {
     return detail::layout_of(detail::as_view(argument), sequence);

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "upsweep/core/backend.hpp"
+#include "upsweep/core/steps.hpp"
 #include "upsweep/core/team.hpp"
 
 namespace upsweep::detail {
@@ -53,6 +54,14 @@ struct segmentation {
   std::span<const source_map> maps{};
 };
 
+// A `step_reader` (steps.hpp) with its types erased.
+struct step_arrays {
+  const joint_layout& joint;
+  operand gains{};
+  operand terms{};
+  std::optional<std::uint64_t> single_gain{};  // an accumulator, in place of `gains`
+};
+
 enum class job_kind : std::uint8_t { inclusive, exclusive, reduce, search, select, partition };
 
 struct driver;
@@ -76,6 +85,7 @@ struct job {
   bool multiplies_plainly = false;  // an attempt of `cpu` at a floating-point product
   bool stores_values = false;       // a device's search, in place of indices
   bool is_in_place = false;         // a selection
+  bool recurs = false;              // its states are steps, and `op` plays no part
   int op = 0;                       // in listed_operators, or negative for `texts->op`
   element_type accumulator{};       // what a search compares, or a selection moves
   operand in{};
@@ -89,6 +99,8 @@ struct job {
   // given the keys' positions.
   const operand* count = nullptr;
   const operand* keys_out = nullptr;
+  // If not null, `in` counts their codes.
+  const step_arrays* steps = nullptr;
 
   // A host takes a carry, which is a `word_carry` unless it is ordered, and moves it past one line.
   // A device takes one state: init, or else the identity if there is one.
@@ -119,6 +131,38 @@ struct job {
   [[nodiscard]] element_type result_type() const {
     return is_search() ? type_of<std::int64_t> : accumulator;
   }
+};
+
+// The lines of one input of a recurrence that a job's codes stand for.
+class step_input {
+ public:
+  step_input(const job& coded, const operand& array, std::int64_t joint_places::* which)
+      : line_(array) {
+    const joint_layout& joint = coded.steps->joint;
+    const operand& codes = coded.in;
+    rebase(line_, joint.places_of(codes.origin).*which,
+           {codes.size, joint.strides_of(codes.origin, {codes.size, codes.stride}).*which});
+    for (int k = 0; coded.batch != nullptr && k < coded.batch->rank; ++k) {
+      batch_axis axis = coded.batch->axes[k];
+      axis.in_stride = joint.strides_of(codes.origin, {axis.extent, axis.in_stride}).*which;
+      batch_.append(axis);
+    }
+  }
+
+  static step_input gains_of(const job& coded) {
+    return {coded, coded.steps->gains, &joint_places::gain};
+  }
+  static step_input terms_of(const job& coded) {
+    return {coded, coded.steps->terms, &joint_places::term};
+  }
+
+  [[nodiscard]] const operand& line() const { return line_; }
+  // Its input strides may be negative, and in any order.
+  [[nodiscard]] const line_batch* batch() const { return batch_.rank > 0 ? &batch_ : nullptr; }
+
+ private:
+  operand line_;
+  line_batch batch_;
 };
 
 // For a back end that copies the keys of runs in a job of its own.

@@ -88,6 +88,11 @@ inline layout row_major_like(layout array) {
   return array;
 }
 
+inline layout with_no_strides(layout array) {
+  for (int k = 0; k < array.rank; ++k) array.axes[k].stride = 0;
+  return array;
+}
+
 inline layout without_axis(const layout& whole, int axis) {
   layout rest;
   for (int k = 0; k < whole.rank; ++k) {

@@ -39,6 +39,18 @@ struct complex_parts {
   typename T::value_type im;
 };
 
+// The map from y to gain * y + value (steps.hpp). As an output, it is its value.
+template <class T>
+struct affine {
+  T gain;
+  T value;
+};
+
+template <class T>
+inline constexpr bool is_affine = false;
+template <class T>
+inline constexpr bool is_affine<affine<T>> = true;
+
 template <std::size_t Bytes>
 using unsigned_of_size = std::conditional_t<
     Bytes == 1, std::uint8_t,
@@ -200,7 +212,9 @@ UPSWEEP_RUNS_USER_CODE
 template <class To, class From>
 UPSWEEP_HOST_DEVICE To convert(From&& from) {
   using source = std::remove_cvref_t<From>;
-  if constexpr (half_real<source> && (number<To> || complex_number<To>)) {
+  if constexpr (is_affine<source> && !is_affine<To>) {
+    return detail::convert<To>(from.value);
+  } else if constexpr (half_real<source> && (number<To> || complex_number<To>)) {
     return detail::convert<To>(detail::widened(from));
   } else if constexpr (number<source> && half_real<To>) {
     return detail::bit_cast<To>(half_twin_of<To>(from));

@@ -144,6 +144,17 @@ inline constexpr std::int64_t segments_at_once = 256;
 // From this many lines that lie side by side, a table is taken a segment at a time.
 inline constexpr std::int64_t least_lines_cut_across = 16;
 
+// ---- The recurrence ----
+
+// Fewer steps than this are taken one at a time, sooner than padded to a run for each lane.
+inline constexpr std::int64_t least_steps_in_lanes = 96;
+// In elements: the kernel for one line takes a whole chunk at a time.
+inline constexpr std::int64_t step_lead = chunk_size;
+// In bytes of a panel's rows, which lie too far apart for the processor to follow.
+inline constexpr std::int64_t step_rows_lead = 12 << 10;
+// So many neighbouring lines take a lane each.
+inline constexpr std::int64_t least_step_columns = 4;
+
 // ---- Compaction ----
 
 // Of elements that are marked and then moved, while they are in the first-level cache.

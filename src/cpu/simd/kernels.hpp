@@ -116,6 +116,7 @@ struct widening_table {
 
 struct line_kernel_table;
 struct compaction_table;
+struct step_table;
 
 struct kernel_table {
   const any_grouping_table* any_grouping;
@@ -124,6 +125,7 @@ struct kernel_table {
   const widening_table* widening;
   const line_kernel_table* lines;
   const compaction_table* compaction;
+  const step_table* recurrence;
 
   // Null if no bit changes.
   [[nodiscard]] converter converter_for(element_type from, element_type to) const {

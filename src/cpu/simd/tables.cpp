@@ -23,6 +23,7 @@ extern const kernel_sets scaled_products;
 extern const widening_table widening;
 extern const line_kernel_table line_table;
 extern const compaction_table compaction;
+extern const step_table recurrence;
 
 namespace {
 
@@ -44,8 +45,8 @@ constexpr any_grouping_table free_groupings{
     }),
     listed_numbers::table([]<class T>() { return &find_tie<tied_as<T>>; })};
 
-constexpr kernel_table table{&free_groupings, &in_order,   &scaled_products,
-                             &widening,       &line_table, &compaction};
+constexpr kernel_table table{&free_groupings, &in_order,   &scaled_products, &widening,
+                             &line_table,     &compaction, &recurrence};
 
 }  // namespace
 }  // namespace HWY_NAMESPACE

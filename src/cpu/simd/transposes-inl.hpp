@@ -151,7 +151,15 @@ struct transposes {
     }
   }
 
-  // The next four elements of every stream.
+  // Both move the next four elements of every stream.
+  static HWY_INLINE void read_four(const Lane* from, std::int64_t stride, vector& a, vector& b,
+                                   vector& c, vector& d) {
+#pragma GCC unroll 4
+    for (std::int64_t j = 0; j < 4; j += columns)
+      read(from + j, stride,
+           [&](vector next) UPSWEEP_SIMD_LAMBDA { a = b, b = c, c = d, d = next; });
+  }
+
   static HWY_INLINE void write_four(Lane* to, std::int64_t stride, vector a, vector b, vector c,
                                     vector d) {
     int given = 0;

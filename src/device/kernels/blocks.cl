@@ -9,7 +9,8 @@
 //
 // Before this come in_type, out_type, state, lift(in_type, index), combine(state, state),
 // lower(state), no_result(state), and the macros ORDERED, WIDE_RUNS, MANY_AXES, FLAT, RESUMED,
-// COUNTING and SUMS_COUNTS.
+// COUNTING and SUMS_COUNTS. The recurrence has lift_step(gain_type, in_type) in place of lift, and
+// the macro GAIN.
 
 #define RADIX 32
 #define BLOCK 1024
@@ -22,13 +23,13 @@ typedef struct {
 } side;
 
 typedef struct {
-  side in, out;
+  side in, out, gains;
   long length, first_line, lines, first_block, blocks, slots, slots_a_line;
   long exclusive, has_init, with_total, lines_first, in_place;
   long carry_depth, blocks_before, level_first, level_slots;
   long mark_kind, mark_origin, mark_stride, mark_count, mark_width, mark_special;
-  long marks_mirrored, covers_line, skips_empty, takes_rest;
-  long rank, extent[16], in_step[16], out_step[16];
+  long marks_mirrored, covers_line, skips_empty, takes_rest, single_gain;
+  long rank, extent[16], in_step[16], out_step[16], gain_step[16];
 } kernel_arguments;
 
 // A kernel's parameter may not hold a bool, which a user's type may.
@@ -45,6 +46,8 @@ typedef struct {
   long in, out;   // where the line's first element lies
   long position;  // of the block in its line
   long slot;
+  global const gain_type* gains;
+  long first_gain;  // as `in`
   int count;
 } block;
 
@@ -61,7 +64,9 @@ static long step_through(GIVEN kernel_arguments* given, GIVEN long* steps, long 
 static state element(GIVEN kernel_arguments* given, global const in_type* in, private const block* at, int i) {
   const long index = at->position + i;
   const long offset = at->in + (FLAT ? step_through(given, given->in_step, index) : index * given->in.stride);
-#if COUNTING
+#if defined(GAIN)
+  return lift_step(GAIN(given, at, index), in[offset]);
+#elif COUNTING
   return lift(offset, index);
 #else
   return lift(in[offset], index);
@@ -206,12 +211,14 @@ KERNEL(fold_level) {
 }
 
 // Finds the block of a batch of lines that a work-item or its group of 32 takes.
-static bool locate(GIVEN kernel_arguments* given, long index, private block* at) {
+static bool locate(GIVEN kernel_arguments* given, global const gain_type* gains, long index, private block* at) {
   const long line = given->lines_first ? index % given->lines : index / given->blocks;
   const long number = given->first_block + (given->lines_first ? index / given->lines : index % given->blocks);
   const long in_batch = given->first_line + line;
   at->in = given->in.origin + (FLAT || given->in.line_stride != 0 ? line * given->in.line_stride : step_through(given, given->in_step, in_batch));
   at->out = given->out.origin + (given->out.line_stride != 0 ? line * given->out.line_stride : step_through(given, given->out_step, in_batch));
+  at->gains = gains;
+  at->first_gain = given->gains.origin + (given->gains.line_stride != 0 ? line * given->gains.line_stride : step_through(given, given->gain_step, in_batch));
   at->position = number * BLOCK;
   at->slot = line * given->slots_a_line + number;
   at->count = min(given->length - at->position, (long)BLOCK);

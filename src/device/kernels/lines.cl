@@ -132,7 +132,7 @@ static bool is_plain_sum(GIVEN kernel_arguments* given, private const block* at)
 
 KERNEL(total_blocks) {
   block at;
-  if (!locate(&given, ITEM, &at)) return;
+  if (!locate(&given, gains, ITEM, &at)) return;
   numbers[at.slot] = at.position / BLOCK;
 #if WIDE_RUNS
   if (is_plain_sum(&given, &at)) {
@@ -145,7 +145,7 @@ KERNEL(total_blocks) {
 
 KERNEL(scan_blocks) {
   block at;
-  if (!locate(&given, ITEM, &at)) return;
+  if (!locate(&given, gains, ITEM, &at)) return;
   carry before;
   fetch_carry(&given, totals, &at, &before);
 #if WIDE_RUNS
@@ -159,7 +159,7 @@ KERNEL(scan_blocks) {
 
 KERNEL(finish_reductions) {
   block at;
-  if (locate(&given, ITEM, &at)) out[at.out] = line_result(&given, unpacked(start), in, totals, &at);
+  if (locate(&given, gains, ITEM, &at)) out[at.out] = line_result(&given, unpacked(start), in, totals, &at);
 }
 
 #if SUMS_COUNTS
@@ -167,7 +167,7 @@ KERNEL(finish_reductions) {
 // LEAST_POSITION and MOST_POSITION.
 KERNEL(check_positions) {
   block at;
-  if (!locate(&given, ITEM, &at)) return;
+  if (!locate(&given, gains, ITEM, &at)) return;
   const int lost = 64 - 8 * sizeof(out_type);
   bool fits = true;
   for (long i = at.position; i < at.position + at.count; ++i) {

@@ -9,7 +9,7 @@
 #define PARAMETERS                                                                              \
   const kernel_arguments given, const state_bytes start, global const in_type* in,              \
       global out_type* out, global state* totals, global int* numbers, global const uchar* marks, \
-      global long* starts
+      global long* starts, global const gain_type* gains
 #define KERNEL(name) kernel void name(PARAMETERS)
 #define TILED_KERNEL(name) kernel void name(PARAMETERS, local state* tiles)
 #define ITEM ((long)get_global_id(0))

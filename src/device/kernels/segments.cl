@@ -68,6 +68,7 @@ static bool next_block(GIVEN kernel_arguments* given, global const uchar* marks,
   now->goes_on = next > now->first + BLOCK;
   at->in = given->in.origin + now->segment * given->in.stride;
   at->out = given->out.origin + now->segment * given->out.stride;
+  at->first_gain = given->gains.origin + now->segment * given->gains.stride;
   at->position = now->first - now->segment;
   at->slot = now->first / BLOCK;
   at->count = min(next - now->first, (long)BLOCK);
@@ -90,6 +91,7 @@ KERNEL(total_segments) {
   const long tile = given.first_block + ITEM;
   walk now;
   block at;
+  at.gains = gains;
   int number = -1;
   for (begin_walk(&given, marks, starts, tile, &now); next_block(&given, marks, &now, &at);) {
     if (!now.goes_on) continue;
@@ -103,6 +105,7 @@ KERNEL(scan_segments) {
   if (ITEM >= given.blocks) return;
   walk now;
   block at;
+  at.gains = gains;
   for (begin_walk(&given, marks, starts, given.first_block + ITEM, &now); next_block(&given, marks, &now, &at);) {
     carry before;
     fetch_carry(&given, totals, &at, &before);

@@ -29,7 +29,7 @@ TILED_KERNEL(total_tiles) {
   const int lane = MEMBER % RADIX;
   local state* tile = tiles + MEMBER / RADIX * RADIX * PITCH;
   block at;
-  if (!locate(&given, ITEM / RADIX, &at)) at.count = 0;
+  if (!locate(&given, gains, ITEM / RADIX, &at)) at.count = 0;
   scan_runs(&given, unpacked(start), in, &at, tile, lane);
   if (at.count > 0 && lane == 0) {
     state total = tile[RADIX - 1];
@@ -43,7 +43,7 @@ TILED_KERNEL(scan_tiles) {
   const int lane = MEMBER % RADIX;
   local state* tile = tiles + MEMBER / RADIX * RADIX * PITCH;
   block at;
-  if (!locate(&given, ITEM / RADIX, &at)) at.count = 0;
+  if (!locate(&given, gains, ITEM / RADIX, &at)) at.count = 0;
   scan_runs(&given, unpacked(start), in, &at, tile, lane);
   if (lane < at.count) {
     carry before;

@@ -12,7 +12,7 @@ namespace {
 constexpr std::int64_t most_elements_in_a_command_buffer = std::int64_t{1} << 30;
 
 // As in kernels/metal.msl.
-constexpr number first_item_index = 8;
+constexpr number first_item_index = 9;
 
 struct metal_program : device::program {
   std::mutex guard;

@@ -31,7 +31,7 @@ metal_queue::metal_queue(object caller_queue, object device)
     : caller_queue_(caller_queue),
       device_(device),
       queue_(caller_queue != nullptr ? caller_queue : own_queue(device)) {
-  // Input, output and marks may each need a buffer.
+  // Two inputs, the output and marks may each need a buffer.
   can = {
       .language = device::dialect::metal,
       .is_processor = false,

@@ -48,8 +48,8 @@ void check(const char* name, void* queue, const char* argument, const operand& l
            " is a buffer of another context; pass opencl{queue} with a queue of that context");
   }
   const std::string_view role = argument;
-  const bool written = role != "in" && role != "keys" && role != "keep" && role != "marks" &&
-                       !role.starts_with("by_");
+  const bool written = role != "in" && role != "a" && role != "b" && role != "keys" &&
+                       role != "keep" && role != "marks" && !role.starts_with("by_");
   if ((ask<cl_mem_flags>(line, CL_MEM_FLAGS) & (written ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) !=
       0) {
     refuse(name, argument, " is a buffer made with ",

@@ -57,7 +57,7 @@ typedef enum upsweep_op UPSWEEP_ANY_INT {
   UPSWEEP_BIT_XOR = 6
 } upsweep_op;
 
-/* As the C++ calls. From UPSWEEP_REDUCE on they are the `_into` forms. */
+/* As the C++ calls. Reductions, searches and compaction are the `_into` forms. */
 typedef enum upsweep_algorithm UPSWEEP_ANY_INT {
   UPSWEEP_INCLUSIVE_SCAN = 0,
   UPSWEEP_EXCLUSIVE_SCAN = 1,
@@ -70,7 +70,8 @@ typedef enum upsweep_algorithm UPSWEEP_ANY_INT {
   UPSWEEP_SELECT_INDICES = 8, /* the positions of the elements of `in` that are not 0 */
   UPSWEEP_UNIQUE = 9,         /* of the keys in `in` */
   UPSWEEP_RUN_LENGTHS = 10,   /* the same; `out` takes the lengths */
-  UPSWEEP_REDUCE_BY_KEY = 11  /* by the keys in `marks` */
+  UPSWEEP_REDUCE_BY_KEY = 11, /* by the keys in `marks` */
+  UPSWEEP_RECURRENCE = 12     /* out[i] = gains[i] * out[i - 1] + in[i] */
 } upsweep_algorithm;
 
 typedef enum upsweep_lines UPSWEEP_ANY_INT {
@@ -126,7 +127,8 @@ typedef struct upsweep_call {
   upsweep_scanner* scanner;      /* if not null, `in` continues the line that it has seen */
   const upsweep_array* extremes; /* if not null, takes the values that a search finds */
   const upsweep_array* keys_out; /* if not null, takes the first key of each run */
-  const upsweep_array* count;    /* from UPSWEEP_SELECT on, takes the number of results */
+  const upsweep_array* count;    /* of compaction: takes the number of results */
+  const upsweep_array* gains;    /* of the recurrence: they broadcast to `in`, as in NumPy */
 } upsweep_call;
 
 #ifdef __cplusplus

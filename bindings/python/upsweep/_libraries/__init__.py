@@ -9,7 +9,7 @@ from upsweep._libraries.numpy import NumPy
 from upsweep._libraries.plain import plain_number
 from upsweep._libraries.torch import Torch
 
-__all__ = ["Array", "Library", "Shape", "adopt", "adopt_marks", "plain_number"]
+__all__ = ["Array", "Library", "Shape", "adopt", "adopt_marks", "is_tensor", "plain_number"]
 
 _OTHERS = (("torch", "Tensor", Torch), ("cupy", "ndarray", CuPy), ("jax", "Array", Jax))
 
@@ -22,6 +22,11 @@ def _library_of(value: object, argument: str) -> Library:
     return NumPy(argument)
 
 
+def is_tensor(value: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
 def adopt(value: object, argument: str = "a") -> tuple[Library, Array]:
     """The input's library, and the input as an array that `cpu` can read."""
     library = _library_of(value, argument)
@@ -29,7 +34,7 @@ def adopt(value: object, argument: str = "a") -> tuple[Library, Array]:
 
 
 def adopt_marks(value: object, argument: str, inputs: Library) -> tuple[Library, Array]:
-    """As `adopt`, for offsets, flags or keys. Those of another library stay on the host.
+    """As `adopt`, for offsets, flags, keys or gains. Those of another library stay on the host.
 
     Handing them to the input's library could narrow them, and so merge keys.
     """

@@ -88,7 +88,10 @@ class Library(ABC):
 
 
 def no_gradients() -> TypeError:
-    return TypeError("upsweep has no gradients, and a tensor needs them; pass t.detach()")
+    return TypeError(
+        "a tensor needs gradients, which upsweep has only for the inputs of cumsum, cumprod and "
+        "recurrence, with no out; pass t.detach()"
+    )
 
 
 def wrong_out(out: object, wanted: str) -> TypeError:

@@ -1,5 +1,6 @@
 """Gets the bare numbers out of a host's array, or refuses one that means more than they do."""
 
+import math
 import sys
 from collections import UserList, deque
 from collections.abc import Iterable
@@ -143,6 +144,8 @@ def plain_array(value: Any, argument: str) -> Array:
 
 def plain_number(value: Any, argument: str) -> Any:
     """A scalar from any library, as Python's own, which NumPy will not let wrap."""
+    if (count := math.prod(getattr(value, "shape", ()))) != 1:
+        raise ValueError(f"{argument} is one number, not an array of {count}")
     if isinstance(value, np.ndarray | np.generic) or _is_from(value, "xarray", "DataArray"):
         array = plain_array(value, argument)
         if array.dtype.kind in "mM":

@@ -15,6 +15,13 @@ from upsweep._libraries.base import (
 )
 
 
+def check_dense(torch: ModuleType, tensor: Array) -> None:
+    if isinstance(tensor, torch.masked.MaskedTensor):
+        raise TypeError("masked tensors are not supported; pass t.to_tensor(value)")
+    if tensor.layout != torch.strided or tensor.is_nested:
+        raise TypeError("sparse and nested tensors are not supported")
+
+
 class Torch(Library):
     def __init__(self, torch: ModuleType, tensor: Array) -> None:
         self._torch = torch
@@ -29,12 +36,9 @@ class Torch(Library):
 
     def _check(self, tensor: Array) -> None:
         tangent = self._torch.autograd.forward_ad.unpack_dual(tensor).tangent
-        if tensor.requires_grad or tangent is not None:
+        if (tensor.requires_grad and self._torch.is_grad_enabled()) or tangent is not None:
             raise no_gradients()
-        if isinstance(tensor, self._torch.masked.MaskedTensor):
-            raise TypeError("masked tensors are not supported; pass t.to_tensor(value)")
-        if tensor.layout != self._torch.strided or tensor.is_nested:
-            raise TypeError("sparse and nested tensors are not supported")
+        check_dense(self._torch, tensor)
         check_same_device(tensor.device, self._device)
         self.type_name(tensor.dtype)
 
@@ -49,7 +53,8 @@ class Torch(Library):
         return out
 
     def lend(self, array: Array, stream: int) -> object:
-        return array.__dlpack__(stream=NO_WAIT if self.on_gpu else None)
+        plain = array.detach() if array.requires_grad else array
+        return plain.__dlpack__(stream=NO_WAIT if self.on_gpu else None)
 
     def empty(self, shape: Shape, type_name: str, like: Array | None) -> Array:
         dtype = getattr(self._torch, type_name)

@@ -17,7 +17,7 @@ struct job_adapter {
     if constexpr (is_a<Sequence, transformed>) {
       check(call, where, name, line.base);
     } else if constexpr (is_function<Sequence>) {
-      static_assert(!OnDevice || std::same_as<Sequence, counting>,
+      static_assert(!OnDevice || std::same_as<Sequence, counting> || is_steps<Sequence>,
                     "upsweep: opencl and metal cannot run generated or sink; pass an array, and "
                     "mapped(in, source_op<T>{...})");
     } else if constexpr (is_a<Sequence, resident>) {
@@ -225,7 +225,53 @@ struct job_adapter {
     use();
   }
 
+  // The pieces of a line (core/piece.hpp) also move steps from and to arrays.
+  template <class In, class Out, class T, class Carry>
+  static void submit(job call, const In& in, const Out& out, const step_arithmetic<T>& op,
+                     Carry& before) {
+    call.recurs = call.ordered = true;
+    call.accumulator = type_of<T>;
+    erase_number<T, true>(call.out, out);
+    const auto finish = [&] {
+      if constexpr (OnDevice) {
+        check_device_type<T>();
+        detail::run_from(call, op, before);
+      } else {
+        detail::run_behind(call, op, before);
+      }
+    };
+    if constexpr (is_steps<In>) {
+      const auto& [whole, first] = detail::whole_and_origin(in);
+      const auto& reader = whole.function;
+      step_arrays arrays{reader.joint};
+      erase_number<T, false>(arrays.terms, reader.terms);
+      if constexpr (is_single_gain<decltype(reader.gains)>) {
+        arrays.single_gain = to_word(reader.gains[0]);
+      } else {
+        erase_number<T, false>(arrays.gains, reader.gains);
+      }
+      call.steps = &arrays;
+      call.in = counting_operand(whole.origin + first, in.size, in.stride);
+      finish();
+    } else {
+      erase_number<T, false>(call.in, in);
+      finish();
+    }
+  }
+
+  template <class Accumulator, bool Written, class Sequence>
+  static void erase_number(operand& made, const Sequence& line) {
+    using element = typename Sequence::value_type;
+    static_assert(!OnDevice || !is_a<Sequence, transformed>,
+                  "upsweep: on opencl and metal, recurrence takes arrays that are not mapped");
+    if constexpr (OnDevice) check_device_type<element>();
+    detail::erase_into<
+        std::conditional_t<OnDevice || listed_element<element>, element, Accumulator>, Written>(
+        made, line);
+  }
+
   template <class In, class Out, class Arithmetic, class Carry>
+    requires(!composes_steps<Arithmetic>)
   UPSWEEP_INLINE static void submit(auto&& call, const In& in, const Out& out, const Arithmetic& op,
                                     Carry& before) {
     using input = typename In::value_type;

@@ -93,6 +93,16 @@ UPSWEEP_INLINE void erase_into(operand& made, const Sequence& line) {
   }
 }
 
+// The sequence that `line` is a window on, if it is one, and the offset at which it starts there.
+template <class Sequence>
+auto whole_and_origin(const Sequence& line) {
+  if constexpr (is_a<Sequence, window>) {
+    return std::pair<decltype(line.whole), std::int64_t>(line.whole, line.origin);
+  } else {
+    return std::pair<const Sequence&, std::int64_t>(line, 0);
+  }
+}
+
 // Points a host's job at `before`, runs it, and moves `before` on as the job does.
 template <class Arithmetic>
 UPSWEEP_INLINE void run_behind(job& call, const Arithmetic& arithmetic,

@@ -30,10 +30,14 @@ namespace detail {
 extern const driver cpu_driver;
 
 template <class Arithmetic>
-concept compiled_arithmetic =
+concept compiled_operator =
     built_in_operator<typename Arithmetic::operator_type> &&
     (is_search<Arithmetic> ? listed_element<typename combined<Arithmetic>::type>
                            : listed_number<typename Arithmetic::result>);
+
+template <class Arithmetic>
+concept compiled_arithmetic = compiled_operator<Arithmetic> ||
+                              one_of<Arithmetic, step_arithmetic<float>, step_arithmetic<double>>;
 
 }  // namespace detail
 
@@ -64,7 +68,7 @@ struct detail::backend<detail::team> {
   template <class In, class Out, class Arithmetic>
   UPSWEEP_INLINE static void scan(team where, const In& in, const Out& out, scan_kind kind,
                                   const Arithmetic& op, carry_for<Arithmetic>& before) {
-    if constexpr (compiled_arithmetic<Arithmetic> && is_plain<Arithmetic>) {
+    if constexpr (compiled_operator<Arithmetic> && is_plain<Arithmetic>) {
       if (in.size > 0 && in.size <= short_line_limit<Arithmetic> && before.position() == 0) {
         const auto& read = detail::read_as_caller<Arithmetic>(in);
         kind == scan_kind::exclusive ? scan_short_line<true>(read, out, op, before)

@@ -3,7 +3,7 @@
 
 #include "upsweep/backend/gpu/grid.hpp"
 #include "upsweep/backend/gpu/storage.hpp"
-#include "upsweep/core/sequence.hpp"
+#include "upsweep/core/steps.hpp"
 
 namespace upsweep::detail::simt {
 
@@ -210,6 +210,9 @@ UPSWEEP_DEVICE void store_stretch(const Line& any_line, std::int64_t first, int 
 inline constexpr int cache_line_bytes = 128;
 
 template <class Array>
+concept has_memory = !is_function<Array> || is_steps<Array>;
+
+template <class Array>
 UPSWEEP_HOST_DEVICE int width_of([[maybe_unused]] const Array& array) {
   if constexpr (converts<Array>) {
     return array.width();
@@ -223,6 +226,12 @@ UPSWEEP_DEVICE void prefetch_at([[maybe_unused]] const Array& array,
                                 [[maybe_unused]] std::int64_t offset) {
   if constexpr (converts<Array>) {
     platform::prefetch(array.address(offset));
+  } else if constexpr (is_steps<Array>) {
+    const joint_places at = array.function.joint.places_of(array.origin + offset);
+    simt::prefetch_at(array.function.gains, at.gain);
+    simt::prefetch_at(array.function.terms, at.term);
+  } else if constexpr (is_a<Array, transformed>) {
+    simt::prefetch_at(array.base, offset);
   } else if constexpr (!is_function<Array>) {
     platform::prefetch(array.data + offset);
   }
@@ -231,7 +240,7 @@ UPSWEEP_DEVICE void prefetch_at([[maybe_unused]] const Array& array,
 // Asks the cache for `count` elements that lie side by side, unless the line ends among them.
 template <int Threads, class Line>
 UPSWEEP_DEVICE void prefetch_stretch(const Line& line, std::int64_t first, int count) {
-  if (is_function<Line> || (line.stride != 1 && line.stride != -1) || first + count > line.size)
+  if (!has_memory<Line> || (line.stride != 1 && line.stride != -1) || first + count > line.size)
     return;
   const std::int64_t lowest = line.stride > 0 ? first : 1 - first - count;
   const int step = larger(1, cache_line_bytes / simt::width_of(line));
@@ -261,7 +270,7 @@ UPSWEEP_DEVICE void prefetch_tiles(std::int64_t tiles, std::int64_t lead,
 template <class Tuning, class Array>
 std::int64_t lead_in_tiles(const Array& array, std::int64_t tiles, std::int64_t tile_elements) {
   constexpr std::int64_t all_start_at_once = 64;  // so the run-time need not be asked
-  if (Tuning::lead == 0 || is_function<Array> || tiles <= all_start_at_once) return tiles;
+  if (Tuning::lead == 0 || !has_memory<Array> || tiles <= all_start_at_once) return tiles;
   return std::clamp<std::int64_t>(
       platform::cache_bytes() / 64 * Tuning::lead / (tile_elements * simt::width_of(array)), 1,
       tiles);

@@ -3,6 +3,7 @@
 
 #include "upsweep/backend/gpu/storage.hpp"
 #include "upsweep/core/backend.hpp"
+#include "upsweep/core/steps.hpp"
 
 namespace upsweep::detail::simt {
 
@@ -48,7 +49,8 @@ UPSWEEP_DEVICE typename In::value_type element_at(const In& in, std::int64_t i) 
 // hosts share; naming the call in device code makes it a compile error.
 template <class To, class From>
 UPSWEEP_DEVICE void require_device_conversion([[maybe_unused]] const From& from) {
-  constexpr bool is_ours = complex_number<To> || (number<promoted<To>> && number<promoted<From>>);
+  constexpr bool is_ours =
+      complex_number<To> || is_affine<From> || (number<promoted<To>> && number<promoted<From>>);
   if constexpr (!is_ours) (void)static_cast<To>(from);
 }
 
@@ -56,6 +58,11 @@ template <class Sequence>
 UPSWEEP_DEVICE void require_device_function([[maybe_unused]] const Sequence& line) {
   if constexpr (is_a<Sequence, transformed>) {
     simt::require_device_function(line.base);
+  } else if constexpr (is_steps<Sequence>) {
+    simt::require_device_function(line.function.gains);
+    simt::require_device_function(line.function.terms);
+    (void)simt::element_at(line.function.gains, 0);
+    (void)simt::element_at(line.function.terms, 0);
   } else if constexpr (is_a<Sequence, computed>) {
     (void)line.function(std::int64_t{0});
   } else if constexpr (is_a<Sequence, consumed>) {

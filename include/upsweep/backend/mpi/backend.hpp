@@ -41,11 +41,14 @@ std::uint64_t signature_of(std::string_view call, bool reverse,
   for (const char letter : call) mix(letter);
   mix(reverse), mix(sizeof(result)), mix(Arithmetic::ordered), mix(start.empty());
   if constexpr (built_in_operator<op>) mix(operator_index<op>);
-  if constexpr (compiled_arithmetic<Arithmetic>)
+  if constexpr (compiled_operator<Arithmetic>)
     mix(number_index<typename combined<Arithmetic>::type>);
-  if constexpr (compiled_arithmetic<Arithmetic> && !is_search<Arithmetic>) {
+  if constexpr (compiled_operator<Arithmetic> && !is_search<Arithmetic>) {
     const result init = result_so_far(start, Arithmetic{});
     if (!is_nan(init)) mix(to_word(init));
+  }
+  if constexpr (compiled_arithmetic<Arithmetic> && composes_steps<Arithmetic>) {
+    if (const auto& init = start.level(0); init && !is_nan(init->value)) mix(to_word(init->value));
   }
   return mixed;
 }

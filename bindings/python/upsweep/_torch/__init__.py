@@ -1,0 +1,78 @@
+"""Takes calls on tensors to PyTorch's operators. It is imported by the first such call.
+
+torch.compile follows all of this file, and nothing that an operator does.
+"""
+
+import operator
+from typing import Any
+
+import numpy as np
+import torch
+
+from upsweep._axes import one_axis
+from upsweep._libraries import plain_number
+from upsweep._libraries.numpy import NumPy
+from upsweep._libraries.torch import Torch, check_dense
+from upsweep._lines import Options
+from upsweep._torch import operators
+from upsweep._torch.registration import Tensor
+
+
+def _as_tensor(value: Any, argument: str) -> Tensor:
+    if isinstance(value, torch.Tensor):
+        check_dense(torch, value)
+        return value
+    if isinstance(value, int | float):
+        return torch.scalar_tensor(value, dtype=torch.float64)
+    if torch.compiler.is_compiling():
+        return torch.as_tensor(np.asarray(value))
+    host = NumPy(argument)
+    array = host.adopt(value)
+    return torch.from_numpy(np.array(host.normalise(array)).view(host.type_name(array.dtype)))
+
+
+def _as_number(value: Any) -> Any:
+    if not isinstance(value, int | float | None):
+        value = plain_number(value, "initial")
+        value = value.item() if hasattr(value, "item") else value
+    is_exact = value is None or (isinstance(value, int) and -(2**63) <= value < 2**64)
+    return value if is_exact else float(value)
+
+
+def _settled(options: Options, rank: int, dtype: Any) -> Options:
+    """With the types that an operator takes."""
+    name = options.marked_by
+    return Options(
+        one_axis(options.dim, rank),
+        bool(options.reverse),
+        _as_number(options.initial),
+        None if name is None else _as_tensor(options.marks, name),
+        name,
+        min(operator.index(options.threads), 2**31 - 1),
+        options.backend,
+        bool(options.exclusive),
+        dtype,
+    )
+
+
+def scan(name: str, a: Tensor, options: Options) -> Tensor:
+    check_dense(torch, a)
+    dtype = options.dtype
+    if dtype is not None and not isinstance(dtype, torch.dtype):
+        dtype = getattr(torch, Torch(torch, a).type_name(dtype))
+    if options.dim is None or a.ndim == 0:
+        a = a.reshape(-1)
+    if options.dim is None:
+        options = Options(0, *options[1:])
+    chosen = operators.cumsum if name == "cumsum" else operators.cumprod
+    return chosen((a,), _settled(options, a.ndim, dtype))
+
+
+def recurrence(a: Any, b: Tensor, options: Options) -> Tensor:
+    check_dense(torch, b)
+    gains = _as_tensor(a, "a")
+    if gains.ndim and not isinstance(a, torch.Tensor):
+        gains = gains.to(b.device)
+    if not b.is_floating_point() and not b.is_complex():
+        b = b.to(torch.float64)
+    return operators.recurrence((gains, b), _settled(options, b.ndim, None))

@@ -1,0 +1,120 @@
+"""Tells PyTorch of one operator."""
+
+from abc import ABC, abstractmethod
+from typing import Any, TypeAlias
+
+import torch
+
+from upsweep._lines import Options
+
+Tensor: TypeAlias = Any
+Tensors: TypeAlias = tuple[Tensor, ...]
+
+_OPTIONS = (
+    "int dim=-1",
+    "bool reverse=False",
+    "Scalar? initial=None",
+    "Tensor? marks=None",
+    "str? marked_by=None",
+    "int threads=0",
+    "str? backend=None",
+    "bool exclusive=False",
+    "ScalarType? dtype=None",
+)
+
+FUNCTIONS: dict[str, Any] = {}
+"""An autograd function around each operator, which by itself has no forward derivative and does not
+work under torch.func.grad."""
+
+
+class Operator(ABC):
+    """Its arguments are `inputs`, and then the first `option_count` of `Options`."""
+
+    name: str
+    inputs: tuple[str, ...] = ("a",)
+    option_count = len(_OPTIONS)
+
+    @abstractmethod
+    def run(self, tensors: Tensors, options: Options) -> Tensor: ...
+
+    @abstractmethod
+    def empty_result(self, tensors: Tensors, options: Options) -> Tensor: ...
+
+    @abstractmethod
+    def saved(self, tensors: Tensors, result: Tensor) -> Tensors:
+        """What the derivatives need."""
+
+    @abstractmethod
+    def gradients(self, context: Any, saved: Tensors, options: Options, outer: Tensor) -> Tensors:
+        """Of each input, from that of the result."""
+
+    @abstractmethod
+    def tangent(self, saved: Tensors, options: Options, tangents: Tensors) -> Tensor: ...
+
+    def run_batch(self, tensors: Tensors, options: Options) -> Tensor:
+        """Each tensor has a first axis more than the options know of."""
+        return self(tensors, options._replace(dim=options.dim % (tensors[-1].ndim - 1) + 1))
+
+    def __init__(self) -> None:
+        name = f"upsweep::{self.name}"
+        arguments = [*(f"Tensor {each}" for each in self.inputs), *_OPTIONS[: self.option_count]]
+        schema = f"({', '.join(arguments)}) -> Tensor"
+        torch.library.define(name, schema, tags=(torch.Tag.pt2_compliant_tag,))
+        torch.library.impl(name, "default", lambda *given: self.run(*self._split(given)))
+        torch.library.register_fake(name, lambda *given: self.empty_result(*self._split(given)))
+        torch.library.register_autograd(name, self._backward, setup_context=self._remember)
+        torch.library.register_vmap(name, self._vmap)
+        registered = getattr(torch.ops.upsweep, self.name).default
+        methods: dict[str, Any] = {
+            "forward": staticmethod(lambda *given: registered(*given)),
+            "setup_context": staticmethod(self._remember),
+            "backward": staticmethod(self._backward),
+            "jvp": staticmethod(self._jvp),
+            "vmap": staticmethod(self._vmap),
+        }
+        FUNCTIONS[self.name] = type(self.name.title(), (torch.autograd.Function,), methods)
+
+    def __call__(self, tensors: Tensors, options: Options) -> Tensor:
+        arguments = (*tensors, *options[: self.option_count])
+        if not torch.compiler.is_dynamo_compiling():
+            return FUNCTIONS[self.name].apply(*arguments)
+        from upsweep._torch import in_graph
+
+        return in_graph.apply(self.name, *arguments)
+
+    def _split(self, arguments: tuple[Any, ...]) -> tuple[Tensors, Options]:
+        return arguments[: len(self.inputs)], Options(*arguments[len(self.inputs) :])
+
+    def _remember(self, ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+        tensors, options = self._split(inputs)
+        ctx.options, ctx.shape = options._replace(marks=None), tensors[0].shape
+        ctx.save_for_backward(*self.saved(tensors, output), options.marks)
+        ctx.save_for_forward(*self.saved(tensors, output), options.marks)
+
+    def _backward(self, ctx: Any, outer: Tensor) -> Tensors:
+        *saved, marks = ctx.saved_tensors
+        found = self.gradients(ctx, tuple(saved), ctx.options._replace(marks=marks), outer)
+        return (*found, *[None] * (len(ctx.needs_input_grad) - len(found)))
+
+    def _jvp(self, ctx: Any, *tangents: Tensor) -> Tensor:
+        *saved, marks = ctx.saved_tensors
+        options = ctx.options._replace(marks=marks)
+        return self.tangent(tuple(saved), options, tangents[: len(self.inputs)])
+
+    def _vmap(self, info: Any, axes: tuple[int | None, ...], *given: Any) -> tuple[Tensor, int]:
+        tensors, options = self._split(given)
+        batches = tuple(
+            tensor.expand(info.batch_size, *tensor.shape)
+            if axis is None
+            else tensor.movedim(axis, 0)
+            for tensor, axis in zip(tensors, axes, strict=False)
+        )
+        marks_axis = self._split(axes)[1].marks
+        if marks_axis is None:
+            return self.run_batch(batches, options), 0
+        # One set of marks serves all the lines of a call.
+        results = [
+            self(tuple(batch[k] for batch in batches), options._replace(marks=marks))
+            for k, marks in enumerate(options.marks.unbind(marks_axis))
+        ]
+        return torch.stack(results), 0
