@@ -8,17 +8,22 @@ import upsweep
 LINE = np.arange(4)
 
 
+def call(name, array):
+    first = [[1]] if name in ("compress", "recurrence") else []
+    return getattr(upsweep, name)(*first, array)
+
+
 @pytest.mark.parametrize("name", upsweep.__all__)
 @pytest.mark.parametrize("dtype", [complex, object, "U1", "m8[s]", "i4,i4", "T"])
 def test_unsupported_arrays(name, dtype):
     with pytest.raises(TypeError, match=r"dtype \w+.* is not supported"):
-        getattr(upsweep, name)(np.zeros(3, dtype))
+        call(name, np.zeros(3, dtype))
 
 
 @pytest.mark.parametrize("name", upsweep.__all__)
 def test_masked_arrays(name):
     with pytest.raises(TypeError, match="masked"):
-        getattr(upsweep, name)(np.ma.array([1, 2], mask=[0, 1]))
+        call(name, np.ma.array([1, 2], mask=[0, 1]))
 
 
 @pytest.mark.parametrize(

@@ -128,9 +128,10 @@ def test_autograd_notices_a_write():
 def test_gradients_and_traces_are_never_dropped():
     ones, weights = torch.ones(3), torch.ones(3, requires_grad=True)
     for a in (ones, np.ones(3)):
-        for options in ({"initial": weights[0]}, {"by_keys": weights}):
-            with pytest.raises(TypeError, match="gradients"):
-                upsweep.cumsum(a, **options)
+        with pytest.raises(TypeError, match="gradients"):
+            upsweep.cumsum(a, initial=weights[0])
+        with pytest.raises(TypeError, match="gradients"):
+            upsweep.cummax(a, by_keys=weights)
     forward = torch.autograd.forward_ad
     with forward.dual_level(), pytest.raises(TypeError, match="gradients"):
         upsweep.cummax(forward.make_dual(ones, ones))

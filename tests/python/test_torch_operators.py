@@ -2,8 +2,10 @@
 
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import upsweep
@@ -67,6 +69,71 @@ def test_gradients_are_pytorchs(shape):
         torch.testing.assert_close(
             ours, torch.autograd.grad(getattr(x.flatten(), name)(0).sum(), x)
         )
+
+
+@pytest.mark.parametrize(
+    "factors",
+    [[0, 0] + [3] * 100, [1, 0] + [3] * 100, [2, 0, 5, 0] + [3] * 100, [1e-30, 1e-5, 1e20, 1e20]],
+)
+def test_products_that_would_overflow_but_for_a_small_factor(factors):
+    x = torch.tensor(factors, dtype=torch.float32, requires_grad=True)
+    wide = x.double().cumprod(0)
+    for exclusive, expected in [(False, wide.sum()), (True, wide[:-1].sum())]:
+        found = torch.autograd.grad(upsweep.cumprod(x, exclusive=exclusive).sum(), x)
+        torch.testing.assert_close(found, torch.autograd.grad(expected, x, retain_graph=True))
+
+
+def test_second_derivatives_by_every_route():
+    a, b = drawn(3).detach(), drawn(4, 3, seed=1).detach()
+    forward, backward = torch.func.jacfwd, torch.func.jacrev
+
+    def loss(x):
+        return every_call(a * x[0], x).sum()
+
+    expected = backward(backward(loss))(b)
+    for outer, inner in [(forward, forward), (forward, backward), (backward, forward)]:
+        torch.testing.assert_close(outer(inner(loss))(b), expected)
+
+
+def test_what_has_no_derivative_takes_no_part():
+    x = torch.tensor([1, torch.inf, 1])
+    for gains, expected in [(0.5, [1, 1.5, 1.75]), (torch.tensor([True, False, True]), [1, 1, 2])]:
+        _, found = torch.func.jvp(partial(upsweep.recurrence, gains), (x,), (torch.ones(3),))
+        assert found.tolist() == expected
+    b = drawn(2)
+    upsweep.recurrence(0.5, b).add_(1).sum().backward()
+    assert b.grad.tolist() == [1.5, 1]
+
+
+def test_a_summed_gradient_outgrows_16_bits():
+    a = torch.tensor(0.999, requires_grad=True)
+    found = [
+        torch.autograd.grad(
+            upsweep.recurrence(a, torch.ones(4096, dtype=dtype)).sum(dtype=a.dtype), a
+        )
+        for dtype in (torch.float16, torch.float32)
+    ]
+    torch.testing.assert_close(*found, rtol=1e-3, atol=0)
+
+
+def test_refusals():
+    ones, forward = torch.ones(3), torch.autograd.forward_ad
+    with pytest.raises(ValueError, match="another argument on meta"):
+        upsweep.recurrence(ones.to("meta"), ones)
+    with torch.device("meta"):
+        assert upsweep.recurrence(1, ones).tolist() == [1, 2, 3]
+    with pytest.raises(TypeError, match="b must be one too"):
+        upsweep.recurrence(ones, ones.numpy())
+    with forward.dual_level(), pytest.raises(TypeError, match="gradients"):
+        upsweep.recurrence(1, ones, initial=forward.make_dual(ones, ones)[0])
+
+
+@pytest.mark.filterwarnings("ignore")  # of the break in the graph
+def test_a_compiled_call_may_be_given_numpys_numbers():
+    compiled = torch.compile(
+        lambda t: upsweep.cumsum(t, np.int64(0), initial=np.float32(2)), backend="aot_eager"
+    )
+    assert compiled(torch.ones(2)).tolist() == [3, 4]
 
 
 def test_gradients_have_the_types_of_the_inputs():

@@ -14,6 +14,8 @@ from upsweep._signatures import BackendName, Input
 
 @untraced
 def run_recurrence(a: Input, b: Input, options: Options, out: Array | None = None) -> Array:
+    if is_tensor(a) and not is_tensor(b):
+        raise TypeError(f"a is a tensor, so b must be one too, not {type(b).__name__}")
     library, terms = adopt(b, "b")
     if terms.ndim > _native.MAX_RANK:
         raise ValueError(f"b has {terms.ndim} dimensions; recurrence takes {_native.MAX_RANK}")

@@ -14,8 +14,16 @@ from upsweep._libraries import plain_number
 from upsweep._libraries.numpy import NumPy
 from upsweep._libraries.torch import Torch, check_dense
 from upsweep._lines import Options
+from upsweep._publish import untraced
 from upsweep._torch import operators
 from upsweep._torch.registration import Tensor
+
+
+@untraced
+def _from_host(value: Any, argument: str) -> Tensor:
+    host = NumPy(argument)
+    array = host.adopt(value)
+    return torch.from_numpy(np.array(host.normalise(array)).view(host.type_name(array.dtype)))
 
 
 def _as_tensor(value: Any, argument: str) -> Tensor:
@@ -23,30 +31,31 @@ def _as_tensor(value: Any, argument: str) -> Tensor:
         check_dense(torch, value)
         return value
     if isinstance(value, int | float):
-        return torch.scalar_tensor(value, dtype=torch.float64)
-    if torch.compiler.is_compiling():
-        return torch.as_tensor(np.asarray(value))
-    host = NumPy(argument)
-    array = host.adopt(value)
-    return torch.from_numpy(np.array(host.normalise(array)).view(host.type_name(array.dtype)))
+        return torch.scalar_tensor(value, dtype=torch.float64, device="cpu")
+    if torch.compiler.is_compiling() and type(value) in (list, tuple, np.ndarray):
+        return torch.as_tensor(np.asarray(value), device="cpu")
+    return _from_host(value, argument)
 
 
-def _as_number(value: Any) -> Any:
-    if not isinstance(value, int | float | None):
-        value = plain_number(value, "initial")
-        value = value.item() if hasattr(value, "item") else value
-    is_exact = value is None or (isinstance(value, int) and -(2**63) <= value < 2**64)
-    return value if is_exact else float(value)
+@untraced
+def _plain_values(dim: Any, initial: Any) -> tuple[int, Any]:
+    if isinstance(initial, torch.Tensor):
+        initial = Torch(torch, initial).adopt(initial)  # which refuses derivatives
+    number = plain_number(initial, "initial")
+    return operator.index(dim), number.item() if hasattr(number, "item") else number
 
 
 def _settled(options: Options, rank: int, dtype: Any) -> Options:
     """With the types that an operator takes."""
-    name = options.marked_by
+    name, dim, initial = options.marked_by, options.dim, options.initial
+    if not isinstance(dim, int) or not (initial is None or isinstance(initial, int | float)):
+        dim, initial = _plain_values(dim, initial)
+    is_exact = initial is None or (isinstance(initial, int) and -(2**63) <= initial < 2**64)
     return Options(
-        one_axis(options.dim, rank),
+        one_axis(dim, rank),
         bool(options.reverse),
-        _as_number(options.initial),
-        None if name is None else _as_tensor(options.marks, name),
+        initial if is_exact else float(initial),
+        None if name is None else _as_tensor(options.marks, name).detach(),
         name,
         min(operator.index(options.threads), 2**31 - 1),
         options.backend,
@@ -61,7 +70,7 @@ def scan(name: str, a: Tensor, options: Options) -> Tensor:
     if dtype is not None and not isinstance(dtype, torch.dtype):
         dtype = getattr(torch, Torch(torch, a).type_name(dtype))
     if options.dim is None or a.ndim == 0:
-        a = a.reshape(-1)
+        a = a.flatten()
     if options.dim is None:
         options = Options(0, *options[1:])
     chosen = operators.cumsum if name == "cumsum" else operators.cumprod

@@ -29,13 +29,15 @@ def _bare(options: Options, *, backwards: bool = False) -> Options:
     return options._replace(reverse=reverse, initial=None, exclusive=False, dtype=None)
 
 
-def _times_previous(weights: Tensor, values: Tensor, options: Options) -> Tensor:
+def _times_previous(weights: Tensor, values: Tensor, options: Options, dtype: Any = None) -> Tensor:
     """weights[i] * values[i - 1], made in one array. `initial` comes before a line, or else 0."""
     dim, steps = options.dim, values.shape[options.dim] - 1
     if steps < 0:
         return weights * values
     # Under vmap, this has the batch of either.
-    product = (weights.narrow(dim, 0, 0) * values.narrow(dim, 0, 0)).new_empty(values.shape)
+    product = (weights.narrow(dim, 0, 0) * values.narrow(dim, 0, 0)).new_empty(
+        values.shape, dtype=dtype
+    )
     shift = 0 if options.reverse else 1
     product.narrow(dim, shift, steps).copy_(values.narrow(dim, 1 - shift, steps))
     heads = None
@@ -94,7 +96,7 @@ class Cumsum(Scan):
 
 
 class Cumprod(Scan):
-    """It is a recurrence with no terms, so its derivatives divide by nothing."""
+    """It is a recurrence with no terms, so its derivatives of any order hold at zeros."""
 
     name = "cumprod"
     op = Op.multiplies
@@ -106,9 +108,11 @@ class Cumprod(Scan):
         factors, products = saved
         if options.exclusive:
             backwards = _bare(options, backwards=True)
-            return (_times_previous(products, recurrence((factors, outer), backwards), backwards),)
-        carried = _carried_back(factors, outer, options)
-        return (_times_previous(carried, products, self._from_one(options)),)
+            found = _times_previous(products, recurrence((factors, outer), backwards), backwards)
+        else:
+            carried = _carried_back(factors, outer, options)
+            found = _times_previous(carried, products, self._from_one(options))
+        return (mend_products((found, factors, outer), options),)
 
     def tangent(self, saved: Tensors, options: Options, tangents: Tensors) -> Tensor:
         factors, products = saved
@@ -124,6 +128,41 @@ class Cumprod(Scan):
         return options._replace(initial=1) if options.initial is None else options
 
 
+class MendProducts(Operator):
+    """Where the recurrence behind a gradient of cumprod has overflowed, it divides instead."""
+
+    name = "_mend_products"
+    inputs = ("gradient", "a", "outer")
+
+    def run(self, tensors: Tensors, options: Options) -> Tensor:
+        gradient, a, outer = tensors
+        mended = torch.empty_like(gradient).copy_(gradient)
+        if gradient.sum().isfinite():
+            return mended
+        backwards = _bare(options, backwards=True)._replace(exclusive=options.exclusive)
+
+        def later_terms(factors: Tensor) -> Tensor:
+            return cumsum.run((outer * cumprod.run((factors,), options),), backwards)
+
+        zeros = cumsum.run((a == 0,), _bare(options))
+        is_first_zero = (a == 0) & (zeros == 1)
+        at_zero = later_terms(a.masked_fill(is_first_zero, 1)).where(is_first_zero, 0)
+        divided = (later_terms(a) / a).where(zeros == 0, at_zero)
+        return mended.copy_(gradient.where(gradient.isfinite(), divided))
+
+    def empty_result(self, tensors: Tensors, options: Options) -> Tensor:
+        return torch.empty_like(tensors[0])
+
+    def saved(self, tensors: Tensors, result: Tensor) -> Tensors:
+        return ()
+
+    def gradients(self, context: Any, saved: Tensors, options: Options, outer: Tensor) -> Tensors:
+        return (outer,)
+
+    def tangent(self, saved: Tensors, options: Options, tangents: Tensors) -> Tensor:
+        return tangents[0]
+
+
 class Recurrence(Operator):
     name = "recurrence"
     inputs = ("a", "b")
@@ -136,6 +175,7 @@ class Recurrence(Operator):
 
     def empty_result(self, tensors: Tensors, options: Options) -> Tensor:
         a, b = tensors
+        a.expand(b.shape)  # which refuses one that does not broadcast
         dtype = b.dtype if b.is_floating_point() else torch.float64
         widens = a.ndim > 0 and a.is_floating_point()
         return torch.empty_like(b, dtype=torch.promote_types(a.dtype, dtype) if widens else dtype)
@@ -148,9 +188,10 @@ class Recurrence(Operator):
         carried = _carried_back(gains, outer, options)
         if not context.needs_input_grad[0]:
             return (None, carried)
-        each = _times_previous(carried, results, options)
-        shape = (1,) * (each.ndim - gains.ndim) + tuple(gains.shape)
-        axes = sum(1 << k for k in range(each.ndim) if shape[k] != each.shape[k])
+        shape = (1,) * (results.ndim - gains.ndim) + tuple(gains.shape)
+        axes = sum(1 << k for k in range(results.ndim) if shape[k] != results.shape[k])
+        wide = torch.promote_types(results.dtype, torch.float32)
+        each = _times_previous(carried, results, options, wide if axes else None)
         if axes:
             dtype = torch.promote_types(gains.dtype, each.dtype)
             summed = Options(axes, threads=options.threads, backend=options.backend, dtype=dtype)
@@ -159,8 +200,11 @@ class Recurrence(Operator):
 
     def tangent(self, saved: Tensors, options: Options, tangents: Tensors) -> Tensor:
         gains, results = saved
-        moved = _times_previous(tangents[0].to(results).expand_as(results), results, options)
-        return self((gains, moved + tangents[1]), _bare(options))
+        of_gains, terms = tangents
+        if of_gains is not None:
+            moved = _times_previous(of_gains.to(results).expand_as(results), results, options)
+            terms = moved if terms is None else moved + terms
+        return self((gains, terms), _bare(options))
 
     def run_batch(self, tensors: Tensors, options: Options) -> Tensor:
         a, b = tensors
@@ -209,5 +253,6 @@ class Total(Operator):
 
 cumsum = Cumsum()
 cumprod = Cumprod()
+mend_products = MendProducts()
 recurrence = Recurrence()
 total = Total()

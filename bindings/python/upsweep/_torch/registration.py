@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from typing import Any, TypeAlias
 
 import torch
+from torch.autograd import forward_ad
 
+from upsweep._libraries.base import check_same_device
 from upsweep._lines import Options
 
 Tensor: TypeAlias = Any
@@ -42,7 +44,7 @@ class Operator(ABC):
 
     @abstractmethod
     def saved(self, tensors: Tensors, result: Tensor) -> Tensors:
-        """What the derivatives need."""
+        """What the derivatives need. Only those of the first input may use the result."""
 
     @abstractmethod
     def gradients(self, context: Any, saved: Tensors, options: Options, outer: Tensor) -> Tensors:
@@ -61,7 +63,7 @@ class Operator(ABC):
         schema = f"({', '.join(arguments)}) -> Tensor"
         torch.library.define(name, schema, tags=(torch.Tag.pt2_compliant_tag,))
         torch.library.impl(name, "default", lambda *given: self.run(*self._split(given)))
-        torch.library.register_fake(name, lambda *given: self.empty_result(*self._split(given)))
+        torch.library.register_fake(name, self._fake)
         torch.library.register_autograd(name, self._backward, setup_context=self._remember)
         torch.library.register_vmap(name, self._vmap)
         registered = getattr(torch.ops.upsweep, self.name).default
@@ -85,21 +87,37 @@ class Operator(ABC):
     def _split(self, arguments: tuple[Any, ...]) -> tuple[Tensors, Options]:
         return arguments[: len(self.inputs)], Options(*arguments[len(self.inputs) :])
 
+    def _fake(self, *given: Any) -> Tensor:
+        tensors, options = self._split(given)
+        for other in (*tensors, options.marks):
+            if other is not None and not other.is_cpu:
+                check_same_device(other.device, tensors[-1].device)
+        return self.empty_result(tensors, options)
+
     def _remember(self, ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
         tensors, options = self._split(inputs)
         ctx.options, ctx.shape = options._replace(marks=None), tensors[0].shape
-        ctx.save_for_backward(*self.saved(tensors, output), options.marks)
+        ctx.set_materialize_grads(False)
+        ctx.is_real = output.is_floating_point()
+        needed = output if ctx.needs_input_grad[0] else None
+        ctx.save_for_backward(*self.saved(tensors, needed), options.marks)
         ctx.save_for_forward(*self.saved(tensors, output), options.marks)
 
     def _backward(self, ctx: Any, outer: Tensor) -> Tensors:
         *saved, marks = ctx.saved_tensors
-        found = self.gradients(ctx, tuple(saved), ctx.options._replace(marks=marks), outer)
+        options = ctx.options._replace(marks=marks)
+        found = () if outer is None else self.gradients(ctx, tuple(saved), options, outer)
         return (*found, *[None] * (len(ctx.needs_input_grad) - len(found)))
 
     def _jvp(self, ctx: Any, *tangents: Tensor) -> Tensor:
         *saved, marks = ctx.saved_tensors
         options = ctx.options._replace(marks=marks)
-        return self.tangent(tuple(saved), options, tangents[: len(self.inputs)])
+        if not ctx.is_real or all(each is None for each in tangents[: len(self.inputs)]):
+            return None
+        # PyTorch turns forward derivatives off here, and would lose those of an outer transform.
+        primals = tuple(forward_ad.unpack_dual(each, level=0).primal for each in saved)
+        with forward_ad._set_fwd_grad_enabled(True):
+            return self.tangent(primals, options, tangents[: len(self.inputs)])
 
     def _vmap(self, info: Any, axes: tuple[int | None, ...], *given: Any) -> tuple[Tensor, int]:
         tensors, options = self._split(given)
