@@ -110,7 +110,8 @@ set_tests_properties(consumer.fetched PROPERTIES LABELS slow)
 # All that `./dev test` runs.
 add_custom_target(quick_tests)
 foreach(program conformance_cpu unit_tests scratch_test emulator_test opencl_test
-    opencl_no_platform conformance_opencl distributed_test particle_offsets index_lines recurrence row_offsets running_total sample_cdf summed_area
+    opencl_no_platform conformance_opencl distributed_test particle_offsets index_lines row_offsets
+    running_total sample_cdf summed_area discounted_returns
     cell_list radix_pass sparse_product
     metal_tests c_tests cli_tests stress_test doc_samples process_tests conformance_openmp openmp_test)
   if(TARGET ${program})

@@ -86,7 +86,7 @@ def test_a_missing_back_end_is_explained_and_nothing_falls_back():
 @pytest.mark.parametrize("backend", ["serial", "cpu", "gpu", "opencl", "metal"])
 def test_verify(backend):
     need_backend(backend)
-    done = run("verify", "--backend", backend, "--only", "pinned/float")
+    done = run("verify", "--backend", backend, "--only", "pinned/float, ")
     assert done.returncode == 0
     origin, subject = done.stdout.decode().splitlines()[:2]
     assert origin.startswith("Upsweep 0.")
@@ -97,7 +97,7 @@ def test_verify(backend):
 
 
 def test_verify_names_each_case_on_a_terminal():
-    shown = terminal_output("verify", "--backend", "cpu", "--only", "pinned/float")
+    shown = terminal_output("verify", "--backend", "cpu", "--only", "pinned/float, ")
     assert "\rcpu: case 2 of 5, pinned/float, n = 100\x1b[K" in shown
 
 

@@ -48,6 +48,12 @@ end
         @test agrees(Upsweep.cumsum, package, rand(rng, Float16, 5000))
     end
 
+    @testset "the recurrence" begin
+        @test agrees(A -> Upsweep.recurrence(0.9, A; init=1, reverse=true), package, line)
+        @test agrees(A -> Upsweep.recurrence(A, A; dims=2), package, Float16.(cube))
+        @test agrees(A -> Upsweep.recurrence(line[1:40], A; dims=3), package, cube)
+    end
+
     @testset "compaction, and the values of searches" begin
         keys = rand(rng, Int16(0):Int16(1), 9000)
         for call in (A -> Upsweep.select(A, A), A -> Upsweep.partition(A, keys .> 0)[1],

@@ -265,9 +265,9 @@ struct job_adapter {
     static_assert(!OnDevice || !is_a<Sequence, transformed>,
                   "upsweep: on opencl and metal, recurrence takes arrays that are not mapped");
     if constexpr (OnDevice) check_device_type<element>();
-    detail::erase_into<
-        std::conditional_t<OnDevice || listed_element<element>, element, Accumulator>, Written>(
-        made, line);
+    constexpr bool crosses_as_is = OnDevice || listed_element<element> || is_affine<element>;
+    detail::erase_into<std::conditional_t<crosses_as_is, element, Accumulator>, Written>(made,
+                                                                                         line);
   }
 
   template <class In, class Out, class Arithmetic, class Carry>
