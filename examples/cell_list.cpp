@@ -33,7 +33,7 @@ int main() try {
   std::vector<particle> particles(200'000);
   for (particle& p : particles)
     p = {coordinate(), coordinate(), static_cast<float>(1 + random() % 8)};
-  std::ranges::stable_sort(particles, {}, cell_of);
+  std::ranges::sort(particles, {}, cell_of);
 
   std::map<int, std::pair<std::int64_t, float>> by_loop;
   for (std::int64_t kept = 0; const particle& p : particles) {

@@ -144,6 +144,7 @@ TEST(compaction, takes_strings_members_and_packed_flags) {
     bool is_paid;
   };
   std::vector<sale> sales;
+  sales.reserve(100'000);
   for (int i = 0; i < 100'000; ++i)
     sales.push_back({"a shop with a long name " + std::to_string(i / 10), i, i % 2 == 0});
   EXPECT_EQ(upsweep::select(cpu{}, sales, sales, &sale::is_paid), 50'000);

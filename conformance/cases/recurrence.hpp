@@ -36,6 +36,7 @@ void reference_recurrence(const std::vector<T>& gains, std::vector<T>& terms,
         times(then.first, first.second) + then.second);
   };
   std::vector<step> steps;
+  steps.reserve(terms.size());
   for (std::size_t i = 0; i < terms.size(); ++i) steps.emplace_back(gains[i], terms[i]);
   if (init && !steps.empty()) steps[0] = compose({1, *init}, steps[0]);
   scan_in_order(std::span(steps), compose);

@@ -16,7 +16,7 @@ class step_line {
 
   step_line(const plan& how, const operand& gains)
       : how_(how),
-        kernels_(*how.table.recurrence),
+        kernels_(how.table.recurrence->of<T>()),
         in_(how, gains),
         stride_(in_.strides_along({how.call.in.size, how.call.in.stride})),
         out_(how.writer()),

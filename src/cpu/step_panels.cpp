@@ -62,7 +62,7 @@ class step_panel {
           writes_directly ? out_.address(block.position) : spare_terms_.bytes.data();
       block.first.out = reinterpret_cast<T*>(out);
       block.out_pitch = writes_directly ? out_.stride() : columns;
-      static_cast<const step_kernels<T>&>(*how_.table.recurrence).scan_rows(block);
+      how_.table.recurrence->template of<T>().scan_rows(block);
       if (!writes_directly)
         out_.write_rows(place_of(out_, groups_.across().out_stride, block), out, columns);
     }

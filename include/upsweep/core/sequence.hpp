@@ -162,7 +162,7 @@ struct consumed {
                                                       [[maybe_unused]] T value) const {
 #ifndef UPSWEEP_DEVICE_PASS
     const callers_mode callers(mode);
-    function(std::int64_t{index}, static_cast<T&&>(value));
+    function(+index, static_cast<T&&>(value));
 #endif
   }
 };

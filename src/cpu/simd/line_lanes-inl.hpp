@@ -17,7 +17,7 @@ namespace upsweep::detail::HWY_NAMESPACE {
 
 template <class T, class Op, class In>
 concept suits_lanes = sizeof(T) >= 4 && lane_count<T> >= 4 && (std::same_as<In, T> || real<T>) &&
-                      !(integer<T> && sizeof(T) == 8 && std::same_as<Op, multiplies>);
+                      (!integer<T> || sizeof(T) != 8 || !std::same_as<Op, multiplies>);
 
 // Lanes take each line's first run. Both calls return how many lines they have taken, and call
 // `finish(k)` for each of those that has more.

@@ -79,6 +79,13 @@ struct step_kernels {
   void (*scan_rows)(const step_rows<T>& block);
 };
 
-struct step_table : step_kernels<float>, step_kernels<double> {};
+struct step_table {
+  std::pair<step_kernels<float>, step_kernels<double>> both;
+
+  template <class T>
+  [[nodiscard]] const step_kernels<T>& of() const {
+    return std::get<step_kernels<T>>(both);
+  }
+};
 
 }  // namespace upsweep::detail

@@ -20,6 +20,6 @@ constexpr step_kernels<T> step_kernels_of{step_lines<T>::take_line, step_lines<T
                                           step_lines<T>::write_block, step_lines<T>::scan_segments,
                                           step_columns<T>::scan_rows};
 
-extern constinit const step_table recurrence{step_kernels_of<float>, step_kernels_of<double>};
+extern constinit const step_table recurrence{{step_kernels_of<float>, step_kernels_of<double>}};
 
 }  // namespace upsweep::detail::HWY_NAMESPACE
