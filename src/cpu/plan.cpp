@@ -280,14 +280,13 @@ int step_panel_axis(const job& call) {
 [[gnu::noinline]] void plan_recurrence(const job& call) {
   const std::int64_t width = call.accumulator.width;
   const std::int64_t count = call.in.size * (call.batch != nullptr ? call.batch->count() : 1);
-  const plan how{call,
-                 current_kernels(),
-                 call.accumulator,
-                 nullptr,
-                 threads_for(call.where.threads, count, 2 * width),
-                 exceeds_cache(count, width)};
+  // Threads that share one line first take scratch, so each must have more to do.
+  const bool is_one_line = call.batch == nullptr && call.segments == nullptr;
+  const team threads = threads_for(call.where.threads, count, is_one_line ? 1 : 2 * width);
+  const plan how{call,    current_kernels(), call.accumulator,
+                 nullptr, threads,           exceeds_cache(count, width)};
   if (call.segments != nullptr) return recur_segments(how);
-  if (call.batch == nullptr) return recur_line(how);
+  if (is_one_line) return recur_line(how);
   const line_batch& batch = *call.batch;
   const int axis = step_panel_axis(call);
   if (axis < 0)

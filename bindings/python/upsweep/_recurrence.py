@@ -2,18 +2,59 @@
 
 from typing import Any, SupportsFloat, SupportsIndex
 
+import numpy as np
+
 from upsweep import _dtypes, _native
 from upsweep._axes import one_axis
 from upsweep._job import Job
 from upsweep._libraries import Array, adopt, adopt_marks, is_tensor
 from upsweep._lines import Options, apply_options, axis_or_dim, chosen_marks
-from upsweep._native import Algorithm, Lines, Op
+from upsweep._native import Algorithm, Backend, Lines, Op, Type
 from upsweep._publish import publish_traceable, untraced
 from upsweep._signatures import BackendName, Input
 
 
+_PLAIN_TYPES = (np.dtype(np.float32), np.dtype(np.float64))
+
+
+def _run_plainly(a: Any, b: Any, options: Options) -> Array | None:
+    """The commonest calls. None leaves the rest, and all errors, to the general way."""
+    if type(b) is not np.ndarray or b.dtype not in _PLAIN_TYPES or options.marked_by is not None:
+        return None
+    if type(a) is not float and (type(a) is not np.ndarray or a.dtype != b.dtype):
+        return None
+    if options.backend is not None or type(options.dim) is not int:
+        return None
+    if options.initial is not None and type(options.initial) is not float:
+        return None
+    result = np.empty_like(b)
+    try:
+        _native.run(
+            algorithm=Algorithm.recurrence,
+            op=Op.plus,
+            source=b,
+            target=result,
+            accumulator=Type.none,
+            initial=None if options.initial is None else np.array(options.initial),
+            lines=Lines.along_axis,
+            axis=options.dim,
+            reverse=options.reverse,
+            marks=None,
+            keys_out=None,
+            gains=np.asarray(a),
+            backend=Backend.cpu,
+            threads=options.threads,
+            stream=0,
+        )
+    except (TypeError, ValueError):
+        return None
+    return result
+
+
 @untraced
 def run_recurrence(a: Input, b: Input, options: Options, out: Array | None = None) -> Array:
+    if out is None and (found := _run_plainly(a, b, options)) is not None:
+        return found
     if is_tensor(a) and not is_tensor(b):
         raise TypeError(f"a is a tensor, so b must be one too, not {type(b).__name__}")
     library, terms = adopt(b, "b")

@@ -29,6 +29,26 @@ FUNCTIONS: dict[str, Any] = {}
 work under torch.func.grad."""
 
 
+def _is_watched(*tensors: Tensor | None) -> bool:
+    """Whether anything may record or transform a call on these."""
+    if (
+        torch.compiler.is_compiling()
+        or torch.jit.is_tracing()
+        or torch._C._are_functorch_transforms_active()
+        or torch._C._len_torch_dispatch_stack() > 0
+        or forward_ad._current_level >= 0
+    ):
+        return True
+    return any(
+        type(each) is not torch.Tensor
+        or (each.requires_grad and torch.is_grad_enabled())
+        or each.is_meta
+        or not torch._C._has_storage(each)
+        for each in tensors
+        if each is not None
+    )
+
+
 class Operator(ABC):
     """Its arguments are `inputs`, and then the first `option_count` of `Options`."""
 
@@ -79,6 +99,9 @@ class Operator(ABC):
     def __call__(self, tensors: Tensors, options: Options) -> Tensor:
         arguments = (*tensors, *options[: self.option_count])
         if not torch.compiler.is_dynamo_compiling():
+            # The way through PyTorch takes several times as long as a short call does.
+            if not _is_watched(*tensors, options.marks):
+                return self.run(tensors, options)
             return FUNCTIONS[self.name].apply(*arguments)
         from upsweep._torch import in_graph
 
