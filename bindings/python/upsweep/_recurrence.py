@@ -13,7 +13,6 @@ from upsweep._native import Algorithm, Backend, Lines, Op, Type
 from upsweep._publish import publish_traceable, untraced
 from upsweep._signatures import BackendName, Input
 
-
 _PLAIN_TYPES = (np.dtype(np.float32), np.dtype(np.float64))
 
 
