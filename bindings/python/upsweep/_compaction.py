@@ -1,6 +1,5 @@
 """Calls whose results have a length that depends on the data. Each counts, and then allocates."""
 
-import math
 from typing import Any, SupportsIndex
 
 from upsweep import _native
@@ -10,10 +9,6 @@ from upsweep._libraries import Array, Library, adopt, adopt_marks
 from upsweep._native import Algorithm, Lines, Op
 from upsweep._publish import publish_as_is
 from upsweep._signatures import BackendName, Input
-
-
-def flattened(library: Library, array: Array) -> Array:
-    return array if array.ndim == 1 else library.reshape(array, (math.prod(array.shape),))
 
 
 def _job(
@@ -58,7 +53,7 @@ def flatnonzero(a: Input, *, threads: int = 0, backend: BackendName | None = Non
     if backend is None and (found := _native.select_plainly(a, None, threads)) is not None:
         return found
     library, source = adopt(a)
-    flags = flattened(library, library.normalise(source))
+    flags = library.flatten(library.normalise(source))
     return integers_from(counted(Algorithm.select_indices, library, flags, threads, backend))
 
 
@@ -86,7 +81,7 @@ def compress(
     if flags.ndim != 1:
         raise ValueError(f"condition has shape {tuple(flags.shape)}, not one dimension")
     if axis is None or source.ndim == 0:
-        source = flattened(library, source)
+        source = library.flatten(source)
     along = 0 if axis is None else one_axis(axis, source.ndim)
     length = source.shape[along]
 

@@ -11,7 +11,7 @@ from upsweep import _dtypes, _native
 from upsweep._libraries import Array, Library, Shape, plain_number
 from upsweep._native import Algorithm, Backend, Lines, Op, Type
 
-_MOST_THREADS = 2**31 - 1
+MOST_THREADS = 2**31 - 1
 _NEED_NATIVE_ORDER = (Algorithm.offsets, Algorithm.reduce_by_key, Algorithm.recurrence)
 
 
@@ -169,7 +169,7 @@ class Job:
             gains=None if self.gains is None else self.gains[0].lend(self.gains[1], stream),
             keys_out=None if keys_out is None else lend(keys_out, stream),
             backend=backend,
-            threads=min(threads, _MOST_THREADS),
+            threads=min(threads, MOST_THREADS),
             stream=stream,
         )
         if self.lines is Lines.along_last and self.results not in (None, count):

@@ -6,7 +6,7 @@ from typing import SupportsFloat, SupportsIndex
 
 from upsweep import _dtypes
 from upsweep._axes import one_axis, reduced_axes
-from upsweep._compaction import backend_for_marks, counted, flattened, integers_from
+from upsweep._compaction import backend_for_marks, counted, integers_from
 from upsweep._job import Job
 from upsweep._libraries import Array, Shape, adopt, adopt_marks
 from upsweep._native import MAX_RANK, Algorithm, Lines, Op
@@ -54,7 +54,7 @@ def _aim_at_runs(job: Job, axis: Axes, by_keys: Input) -> Shape:
     if isinstance(axis, tuple):
         raise TypeError("with by_keys, axis must be one axis or None")
     if axis is None or job.source.ndim == 0:
-        job.source = flattened(job.library, job.source)
+        job.source = job.library.flatten(job.source)
     shape = tuple(job.source.shape)
     job.axis = 0 if axis is None else one_axis(axis, len(shape))
     library, keys = job.marks = adopt_marks(by_keys, "by_keys", job.library)

@@ -1,6 +1,5 @@
 """The scans and `offsets`, for every kind of input."""
 
-import math
 from typing import SupportsFloat, SupportsIndex
 
 from upsweep import _dtypes
@@ -16,8 +15,8 @@ from upsweep._signatures import BackendName, Input, Offsets, Scan
 @untraced
 def run_scan(op: Op, a: Input, options: Options, out: Array | None = None) -> Array:
     library, source = adopt(a)
-    if source.ndim != 1 and (options.dim is None or source.ndim == 0):
-        source = library.reshape(source, (math.prod(source.shape),))
+    if options.dim is None or source.ndim == 0:
+        source = library.flatten(source)
     algorithm = Algorithm.exclusive_scan if options.exclusive else Algorithm.inclusive_scan
     job = Job(library, algorithm, op, source, Lines.along_axis, options.threads, options.backend)
     job.axis = 0 if options.dim is None else one_axis(options.dim, source.ndim)

@@ -1,5 +1,6 @@
 """What Upsweep needs of an array library, beyond `shape`, `ndim` and `dtype`."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -60,6 +61,9 @@ class Library(ABC):
 
     def convert(self, array: Array, type_name: str) -> Array:
         return array.astype(type_name)
+
+    def flatten(self, array: Array) -> Array:
+        return array if array.ndim == 1 else self.reshape(array, (math.prod(array.shape),))
 
     def reshape(self, array: Array, shape: Shape) -> Array:
         return array.reshape(shape)

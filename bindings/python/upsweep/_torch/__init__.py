@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from upsweep._axes import one_axis
+from upsweep._job import MOST_THREADS
 from upsweep._libraries import plain_number
 from upsweep._libraries.numpy import NumPy
 from upsweep._libraries.torch import Torch, check_dense
@@ -57,7 +58,7 @@ def _settled(options: Options, rank: int, dtype: Any) -> Options:
         initial if is_exact else float(initial),
         None if name is None else _as_tensor(options.marks, name).detach(),
         name,
-        min(operator.index(options.threads), 2**31 - 1),
+        min(operator.index(options.threads), MOST_THREADS),
         options.backend,
         bool(options.exclusive),
         dtype,

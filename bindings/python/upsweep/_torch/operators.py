@@ -84,9 +84,6 @@ class Cumsum(Scan):
     name = "cumsum"
     op = Op.plus
 
-    def saved(self, tensors: Tensors, result: Tensor) -> Tensors:
-        return ()
-
     def gradients(self, context: Any, saved: Tensors, options: Options, outer: Tensor) -> Tensors:
         backwards = _bare(options, backwards=True)._replace(exclusive=options.exclusive)
         return (self((outer,), backwards),)
@@ -152,9 +149,6 @@ class MendProducts(Operator):
 
     def empty_result(self, tensors: Tensors, options: Options) -> Tensor:
         return torch.empty_like(tensors[0])
-
-    def saved(self, tensors: Tensors, result: Tensor) -> Tensors:
-        return ()
 
     def gradients(self, context: Any, saved: Tensors, options: Options, outer: Tensor) -> Tensors:
         return (outer,)
@@ -237,9 +231,6 @@ class Total(Operator):
         (a,) = tensors
         shape = [1 if k in self._axes(a, options) else n for k, n in enumerate(a.shape)]
         return a.new_empty(shape, dtype=options.dtype)
-
-    def saved(self, tensors: Tensors, result: Tensor) -> Tensors:
-        return ()
 
     def gradients(self, context: Any, saved: Tensors, options: Options, outer: Tensor) -> Tensors:
         return (outer.expand(context.shape),)

@@ -62,9 +62,9 @@ class Operator(ABC):
     @abstractmethod
     def empty_result(self, tensors: Tensors, options: Options) -> Tensor: ...
 
-    @abstractmethod
     def saved(self, tensors: Tensors, result: Tensor) -> Tensors:
         """What the derivatives need. Only those of the first input may use the result."""
+        return ()
 
     @abstractmethod
     def gradients(self, context: Any, saved: Tensors, options: Options, outer: Tensor) -> Tensors:
