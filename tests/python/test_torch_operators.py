@@ -143,6 +143,24 @@ def test_gradients_have_the_types_of_the_inputs():
     assert [each.dtype for each in torch.autograd.grad(y.sum(), (a, b))] == [a.dtype, b.dtype]
 
 
+@pytest.mark.parametrize("is_exported", [False, True])
+def test_derivatives_through_torch_ops(is_exported):
+    class Layer(torch.nn.Module):
+        def forward(self, x):
+            return upsweep.cumsum(x, 0)
+
+    x, ones = torch.tensor([1.0, 2, 3]), torch.ones(3)
+    Layer()(x)  # which registers the operators
+    call = torch.export.export(Layer(), (x,)).module() if is_exported else torch.ops.upsweep.cumsum
+    assert torch.func.jvp(call, (x,), (ones,))[1].tolist() == [1, 2, 3]
+    assert torch.func.grad(lambda x: call(x).sum())(x).tolist() == [3, 2, 1]
+    assert torch.vmap(call)(x.expand(2, 3)).tolist() == [[1, 3, 6]] * 2
+    forward_ad = torch.autograd.forward_ad
+    with forward_ad.dual_level():
+        dual = call(forward_ad.make_dual(x, ones))
+        assert forward_ad.unpack_dual(dual).tangent.tolist() == [1, 2, 3]
+
+
 def test_opcheck():
     upsweep.cumsum(torch.ones(1))
     x, flags = drawn(3, 5).detach().T.requires_grad_(), torch.tensor([0, 0, 1, 0, 0])

@@ -25,8 +25,7 @@ _OPTIONS = (
 )
 
 FUNCTIONS: dict[str, Any] = {}
-"""An autograd function around each operator, which by itself has no forward derivative and does not
-work under torch.func.grad."""
+"""The autograd function that holds each operator's derivatives."""
 
 
 def _is_watched(*tensors: Tensor | None) -> bool:
@@ -84,17 +83,27 @@ class Operator(ABC):
         torch.library.define(name, schema, tags=(torch.Tag.pt2_compliant_tag,))
         torch.library.impl(name, "default", lambda *given: self.run(*self._split(given)))
         torch.library.register_fake(name, self._fake)
-        torch.library.register_autograd(name, self._backward, setup_context=self._remember)
-        torch.library.register_vmap(name, self._vmap)
         registered = getattr(torch.ops.upsweep, self.name).default
+
+        def forward(*given: Any) -> Tensor:
+            with torch._C._AutoDispatchBelowAutograd():
+                return registered(*given)
+
         methods: dict[str, Any] = {
-            "forward": staticmethod(lambda *given: registered(*given)),
+            "forward": staticmethod(forward),
             "setup_context": staticmethod(self._remember),
             "backward": staticmethod(self._backward),
             "jvp": staticmethod(self._jvp),
             "vmap": staticmethod(self._vmap),
         }
         FUNCTIONS[self.name] = type(self.name.title(), (torch.autograd.Function,), methods)
+        # With register_autograd, a call through torch.ops would silently have a tangent of zero.
+        for key in ("Autograd", "FuncTorchDynamicLayerFrontMode"):
+            torch.library.impl(name, key, self._differentiably)
+
+    def _differentiably(self, *given: Any) -> Tensor:
+        tensors, options = self._split(given)
+        return FUNCTIONS[self.name].apply(*tensors, *options[: self.option_count])
 
     def __call__(self, tensors: Tensors, options: Options) -> Tensor:
         arguments = (*tensors, *options[: self.option_count])
