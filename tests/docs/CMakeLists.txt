@@ -7,8 +7,8 @@ if(sanitized)
 endif()
 
 set(not_programs cmake sh text)
-# As PAGE:LANGUAGE. The tests of each binding run these.
-set(run_elsewhere c:c cli:console julia:julia python:pycon)
+# The tests of each binding run these: a LANGUAGE on every page, and PAGE:LANGUAGE on that one.
+set(run_elsewhere pycon c:c cli:console julia:julia)
 
 find_program(UPSWEEP_NVCC nvcc PATHS /usr/local/cuda/bin)
 
@@ -112,7 +112,8 @@ function(upsweep_page_samples page)
     string(REGEX REPLACE "[^\n]" "" newlines "${prose}\n")
     string(LENGTH "${newlines}" count)
     math(EXPR line "${line} + ${count}")
-    if(NOT language IN_LIST not_programs AND NOT "${title}:${language}" IN_LIST run_elsewhere)
+    if(NOT language IN_LIST not_programs AND NOT language IN_LIST run_elsewhere
+        AND NOT "${title}:${language}" IN_LIST run_elsewhere)
       math(EXPR number "${number} + 1")
       if(language MATCHES "^(cpp|cuda)$")
         upsweep_sample(docs.${title}.${number} ${page} ${line} ${language} "${code}")

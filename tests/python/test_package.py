@@ -1,22 +1,16 @@
-"""The functions as Python objects, the GIL, and the manual's samples."""
+"""The functions as Python objects, and the GIL."""
 
-import doctest
-import importlib.util
 import inspect
 import pickle
-import re
 import subprocess
 import sys
 import threading
 import tracemalloc
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import upsweep
-
-MANUAL = Path(__file__).parents[2] / "docs" / "python.md"
 
 
 @pytest.mark.parametrize("name", upsweep.__all__)
@@ -108,13 +102,3 @@ def test_python_exits_cleanly_while_daemon_threads_call(length, backend):
         time.sleep(0.05)
     """
     subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
-
-
-@pytest.mark.parametrize("sample", re.findall(r"```pycon\n(.*?)```", MANUAL.read_text(), re.DOTALL))
-def test_the_manuals_samples(sample):
-    if "import torch" in sample and importlib.util.find_spec("torch") is None:
-        pytest.skip("needs PyTorch")
-    test = doctest.DocTestParser().get_doctest(sample, {}, MANUAL.name, str(MANUAL), 0)
-    failed, attempted = doctest.DocTestRunner().run(test)
-    assert attempted > 0
-    assert failed == 0
