@@ -8,6 +8,7 @@ upsweep_library(upsweep upsweep cpu/simd/tables.cpp cpu/simd/line_tables.cpp cpu
   cpu/marks.cpp cpu/segment_shares.cpp cpu/panel.cpp cpu/plan.cpp cpu/reduce.cpp cpu/relay.cpp
   cpu/plain_products.cpp cpu/scan.cpp cpu/segments.cpp cpu/shares.cpp cpu/short_lines.cpp
   cpu/simd/step_tables.cpp cpu/step_lines.cpp cpu/step_panels.cpp
+  cpu/simd/gap_tables.cpp cpu/gaps.cpp
   cpu/byte_order.cpp cpu/threads.cpp cpu/own_pool.cpp engine/conversions.cpp)
 target_link_libraries(upsweep PRIVATE hwy::hwy TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
 
@@ -21,6 +22,6 @@ set_source_files_properties(cpu/simd/tables.cpp cpu/batches.cpp cpu/reduce.cpp c
 
 if(UPSWEEP_THIS_MACHINE_ONLY)
   set_property(SOURCE cpu/simd/tables.cpp cpu/simd/line_tables.cpp cpu/simd/sum_tables.cpp
-    cpu/simd/compaction_tables.cpp cpu/simd/step_tables.cpp
+    cpu/simd/compaction_tables.cpp cpu/simd/step_tables.cpp cpu/simd/gap_tables.cpp
     APPEND PROPERTY COMPILE_OPTIONS -march=native -mtune=generic -DHWY_COMPILE_ONLY_STATIC)
 endif()

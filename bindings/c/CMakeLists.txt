@@ -4,12 +4,13 @@ set(public_headers $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
 # For programs and modules that contain the library in place of loading it.
 set(source ${PROJECT_SOURCE_DIR}/src)
 set(upsweep_cuda_sources kernels_real.cu kernels_64_bit.cu kernels_32_bit.cu marks.cu
-  recurrence.cu selections.cu driver.cu)
+  kernels_complex.cu recurrence.cu selections.cu driver.cu)
 list(TRANSFORM upsweep_cuda_sources PREPEND ${source}/cuda/)
 add_library(upsweep_c_objects OBJECT src/translate.cpp src/upsweep.cpp
   ${source}/engine/arithmetic.cpp ${source}/engine/engine.cpp ${source}/engine/marks.cpp
   ${source}/engine/compaction.cpp ${source}/engine/extremes.cpp ${source}/engine/segments.cpp
   ${source}/engine/recurrence.cpp ${source}/engine/scanner.cpp ${source}/engine/serial.cpp
+  ${source}/engine/codings.cpp ${source}/engine/wide_jobs.cpp ${source}/engine/wide_types.cpp
   ${source}/engine/types.cpp)
 target_include_directories(upsweep_c_objects PUBLIC ${public_headers} PRIVATE ${source})
 target_link_libraries(upsweep_c_objects PRIVATE upsweep)

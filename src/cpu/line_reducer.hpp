@@ -95,7 +95,8 @@ class line_reducer {
     if constexpr (!Carry::ordered) {
       const dimension row = shape->axes[shape->rank - 1];
       if (in_.is_unconverted() && row.stride == 1 && row.extent >= how_.lanes() &&
-          shape->axes[shape->rank - 2].stride >= 0 && !how_.is_real_sum_or_product())
+          shape->axes[shape->rank - 2].stride >= 0 && !how_.is_real_sum_or_product() &&
+          how_.batch_kernels() != nullptr)
         return reduce_in_rows(begin, count, total);
     }
     reduce_stretch(kernels_, in_, begin, count, total);

@@ -270,6 +270,21 @@ bool run_whole_panels(const plan& how, int axis) {
   return true;
 }
 
+void fill_panels(const plan& how, const group_plan& groups) {
+  const job& call = how.call;
+  const std::uint64_t start = *static_cast<const word_carry*>(call.before)->level(0);
+  share_groups(groups, [&](int /*number*/, std::int64_t first, std::int64_t last) {
+    for (std::int64_t index = first; index < last; ++index) {
+      const line_group group = groups.group(index);
+      how.table.gaps->of(how.accumulator)
+          .fill_columns(
+              {call.in.address(group.first.in), call.in.stride, call.out.address(group.first.out),
+               call.out.stride, call.in.size, group.lines},
+              start);
+    }
+  });
+}
+
 void run_panels(const plan& how, const group_plan& groups) {
   if (how.call.is_scan()) return fold_panels<group_work::scan>(how, groups);
   if (!how.call.is_search()) return fold_panels<group_work::reduce>(how, groups);

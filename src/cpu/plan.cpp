@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "cpu/gaps.hpp"
 #include "cpu/line.hpp"
 #include "cpu/plain_products.hpp"
 #include "cpu/schedules.hpp"
@@ -35,9 +36,23 @@ bool is_dense(const operand& line, element_type wanted, std::int64_t direction) 
          share_bits(line.type, wanted);
 }
 
+// Whether a job with gaps goes a line at a time to the kernels that skip NaNs in registers.
+bool skips_in_registers(const job& call) {
+  const operand& in = call.in;
+  const bool has_kernels =
+      in.coding.as_keys ? call.kind == job_kind::reduce : call.op == operator_index<plus>;
+  if (!has_kernels || !in.type.is_real() || in.type != number_type_of(call, in) ||
+      in.move != nullptr || call.segments != nullptr)
+    return false;
+  return call.batch == nullptr ||
+         (in.stride == 1 && in.shape == nullptr && in.size > 2 * tuning::longest_short_line &&
+          (!call.is_scan() || call.out.stride == 1));
+}
+
 const void* widening_kernels(const kernel_table& table, const job& call) {
   const element_type from = call.in.type;
   const element_type to = call.accumulator;
+  if (call.in.coding.skips_missing) return entry(table.gaps->of(from).skipping, call.op);
   if (from.width >= to.width || call.op != operator_index<plus>) return nullptr;
   // Tiles of these are kept, and what must be gathered is staged there as accumulators.
   const bool gathers = call.in.stride != 1 && call.batch == nullptr;
@@ -168,7 +183,9 @@ group_plan panels_along(const plan& how, int axis) {
 // Whether each line is long enough for a vector of its own, and short enough for a call to show.
 bool suits_a_list(const plan& how) {
   const job& call = how.call;
-  if (call.is_scan() || (how.is_real_sum_or_product() && !call.is_search())) return false;
+  if (call.is_scan() || (how.is_real_sum_or_product() && !call.is_search()) ||
+      how.batch_kernels() == nullptr)
+    return false;
   const std::int64_t vectors =
       call.is_search() ? tuning::least_searched_vectors : tuning::least_listed_vectors;
   return call.in.size >= (how.read_type().width < 4 ? 1 : vectors) * how.lanes() &&
@@ -206,6 +223,13 @@ void run_batch(const plan& how) {
   };
   if (length == 0) return reduce_each_line(how, groups_of(1));
 
+  const batch_axis& across = batch.axes[batch.rank - 1];
+  if (call.op == latest_present_index && across.in_stride == 1 && across.out_stride == 1 &&
+      how.reader().is_unconverted() && how.writer().is_unconverted()) {
+    const std::int64_t share =
+        divided_up(across.extent, how.threads.count * cache_line) * cache_line;
+    return fill_panels(how, groups_of(std::min(share, chunk_size)));
+  }
   const bool is_narrow = how.width() < 4;
   if (const int axis = panel_axis(how); axis >= 0) {
     if (call.is_search() && is_narrow) return (void)run_in_wide_lanes(how);
@@ -221,7 +245,7 @@ void run_batch(const plan& how) {
     if (!is_narrow) return run_short_lines(how, short_line_axis(how));
     if (run_in_wide_lanes(how)) return;
   }
-  if (has_one_axis && neighbours_lie_across(call, batch.axes[batch.rank - 1], false)) {
+  if (has_one_axis && neighbours_lie_across(call, across, false)) {
     return run_bundles(how, groups_of(std::min(tuning::most_bundle_lines,
                                                tuning::bundle_row_bytes / how.width())));
   }
@@ -307,6 +331,10 @@ void run_on_cpu(const job& call) {
   if (call.selects()) return plan_selection(call);
   if (call.recurs) return plan_recurrence(call);
   if (call.is_real_product() && run_as_plain_products(call)) return;
+  if (has_gaps(call)) {
+    const bool keeps_input = skips_in_registers(call);
+    if (!keeps_input || call.out.coding.as_keys) return run_through_gaps(call, keeps_input);
+  }
   const kernel_table& table = current_kernels();
   plan how{call, table, promoted_type(call.accumulator), widening_kernels(table, call), {}, false};
   const bool is_one_line = call.batch == nullptr && call.segments == nullptr;

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "cpu/output_queue.hpp"
-#include "engine/carries.hpp"
+#include "cpu/simd/gap_kernels.hpp"
+#include "engine/gaps.hpp"
 #include "upsweep/backend/cpu/groups.hpp"
 
 namespace upsweep::detail {
@@ -11,7 +12,7 @@ struct plan {
   const job& call;
   const kernel_table& table;
   element_type accumulator;  // what the kernels combine or compare
-  const void* widening;      // a kernel_set that takes the input in its own type, or null
+  const void* widening;      // a kernel_set that takes the input as it is, or null
   team threads;
   bool exceeds_cache;
 
@@ -34,6 +35,12 @@ struct plan {
   // With `widens`, these leave the input in its own type if they can.
   template <class Carry>
   [[nodiscard]] const kernel_set<Carry>& kernels(bool widens = false) const {
+    if constexpr (std::same_as<Carry, word_carry>) {
+      if (is_gap_operator(call.op)) {
+        return call.op == time_sum_index ? *table.gaps->time_sum
+                                         : *table.gaps->of(accumulator).latest_present;
+      }
+    }
     const kernel_sets& all = std::same_as<Carry, search_carry> ? table.any_grouping->searches
                              : !Carry::ordered                 ? table.any_grouping->scans
                              : number<typename Carry::state>   ? *table.in_order
@@ -48,8 +55,9 @@ struct plan {
     return widening != nullptr ? call.in.type : accumulator;
   }
 
-  // Null for floating-point products, unless they are plain.
+  // Null for floating-point products, unless they are plain, and for the kernels on gaps.
   [[nodiscard]] const detail::batch_kernels* batch_kernels(bool widens = false) const {
+    if (is_gap_operator(call.op) || call.in.coding.skips_missing) return nullptr;
     if (widens && widening != nullptr)
       return entry(entry(table.lines->widening_sums, call.in.type.index), accumulator.index);
     if (call.is_real_product()) return nullptr;

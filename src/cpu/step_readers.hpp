@@ -10,8 +10,11 @@ namespace upsweep::detail {
 inline operand gains_of(const plan& how) {
   const step_arrays& arrays = *how.call.steps;
   if (!arrays.single_gain) return arrays.gains;
-  return {
-      how.accumulator, memory_kind::pointer, {}, const_cast<std::uint64_t*>(&*arrays.single_gain)};
+  return {how.accumulator,
+          memory_kind::pointer,
+          {},
+          {},
+          const_cast<std::uint64_t*>(&*arrays.single_gain)};
 }
 
 template <class T>

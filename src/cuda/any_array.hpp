@@ -23,7 +23,7 @@ struct any_array {
       : data(line.address()), first(0), size(line.size), stride(line.stride), change(how) {}
 
   [[nodiscard]] UPSWEEP_DEVICE bool is_exact() const {
-    return change.kind == conversion::way::none;
+    return change.kind == conversion::way::none && change.gaps.is_plain;
   }
   [[nodiscard]] UPSWEEP_DEVICE strided<T> exact() const {
     return {reinterpret_cast<T*>(data) + first, size, stride};
@@ -37,11 +37,25 @@ struct any_array {
   }
 
   // An input is read in two steps, so that many loads can be in flight.
-  [[nodiscard]] UPSWEEP_DEVICE std::uint64_t bits_at(std::int64_t offset) const {
-    return simt::bits_at(address(offset), width());
+  struct stored_bits {
+    std::uint64_t bits;
+    std::uint8_t mask;
+  };
+  [[nodiscard]] UPSWEEP_DEVICE stored_bits bits_at(std::int64_t offset) const {
+    const std::uint8_t* const mask = change.gaps.mask;
+    return {simt::bits_at(address(offset), width()),
+            mask != nullptr ? mask[first + offset] : std::uint8_t{1}};
   }
-  [[nodiscard]] UPSWEEP_DEVICE value_type value_of(std::uint64_t bits) const {
-    return bit_cast<value_type>(static_cast<bits_of<T>>(change.applied<real<T>, true>(bits)));
+  [[nodiscard]] UPSWEEP_DEVICE value_type value_of(stored_bits stored) const {
+    const auto value = from_bits(change.applied<real<T>, true>(stored.bits));
+    const any_gaps& gaps = change.gaps;
+    if (gaps.is_plain) return value;
+    return stored.mask == 0 || gaps.skips(stored.bits, width()) ? from_bits(gaps.stand_in)
+                                                                : gaps.encoded(value);
+  }
+
+  [[nodiscard]] UPSWEEP_DEVICE static value_type from_bits(std::uint64_t bits) {
+    return bit_cast<value_type>(static_cast<bits_of<T>>(bits));
   }
 
   struct output_element {
@@ -50,7 +64,8 @@ struct any_array {
 
     // NOLINTNEXTLINE(misc-unconventional-assign-operator)
     UPSWEEP_DEVICE void operator=(value_type value) const {
-      const std::uint64_t bits = array.change.applied<real<T>, false>(bit_cast<bits_of<T>>(value));
+      const std::uint64_t bits = array.change.applied<real<T>, false>(
+          bit_cast<bits_of<T>>(array.change.gaps.decoded(value)));
       simt::store_bits(address, array.width(), bits);
     }
   };
@@ -73,6 +88,7 @@ struct any_findings {
   any_array<std::int64_t> indices;
   any_array<T> values;
   bool takes_values;
+  any_gaps of_input;
   std::int64_t first = 0;
   std::int64_t size = indices.size;
   std::int64_t stride = indices.stride;
@@ -83,7 +99,10 @@ struct any_findings {
 
     // NOLINTNEXTLINE(misc-unconventional-assign-operator)
     UPSWEEP_DEVICE void operator=(const indexed<T>& found) const {
-      if (!array.takes_values) return array.indices.at_offset(offset) = found.index;
+      const any_gaps& gaps = array.of_input;
+      const bool is_gap = gaps.coding.skips_missing && bit_cast<bits_of<T>>(found.value) ==
+                                                           static_cast<bits_of<T>>(gaps.stand_in);
+      if (!array.takes_values) return array.indices.at_offset(offset) = is_gap ? -1 : found.index;
       if (found.index >= 0) array.values.at_offset(offset) = found.value;
     }
   };

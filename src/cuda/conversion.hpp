@@ -1,6 +1,7 @@
 // A change of type that is chosen at run time, so that one kernel serves every type of array.
 #pragma once
 
+#include "cuda/any_gaps.hpp"
 #include "engine/conversions.hpp"
 #include "upsweep/backend/gpu/any_integers.hpp"
 
@@ -80,6 +81,7 @@ struct conversion {
   element_type to;
   std::uint64_t sign_bit = simt::sign_bit_of(from);
   way kind = choose_way();
+  any_gaps gaps{};
 
   // `Real` says whether the kernel's side is floating point, which rules some ways out. The result
   // may have anything above its own bits.

@@ -20,6 +20,7 @@ struct device_job {
 void launch_32_bit_kernels(const device_job& given);
 void launch_64_bit_kernels(const device_job& given);
 void launch_real_kernels(const device_job& given);
+void launch_complex_kernels(const job& call, const std::uint8_t* mask);
 void launch_selection(const job& call);
 void launch_recurrence(const job& call);
 void mark_heads(platform::stream on, const segmentation& cut, std::int64_t length,

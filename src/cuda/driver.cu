@@ -3,6 +3,7 @@
 #include "cuda/device_job.hpp"
 #include "cuda/staging.hpp"
 #include "engine/engine.hpp"
+#include "engine/step_input.hpp"
 #include "upsweep/backend/gpu/backend.hpp"
 
 namespace upsweep::detail {
@@ -32,7 +33,7 @@ placed_array whole_array(const operand& line, const line_batch* batch,
 
 operand first_line(const placed_array& array, std::int64_t origin) {
   const dimension line = array.axes.axes[array.axes.rank - 1];
-  return {array.type, memory_kind::pointer, {}, array.first, origin, line.extent, line.stride};
+  return {array.type, memory_kind::pointer, {}, {}, array.first, origin, line.extent, line.stride};
 }
 
 // The engine has checked counts that are on the host.
@@ -46,13 +47,33 @@ void check_positions(const job& call, const operand& out) {
                               call.in.address() == out.address() ? out.type.width : 0);
 }
 
-void launch_kernels(const job& call, const job& wide) {
+// From or to the accumulator, or the numbers that it is a key of.
+conversion conversion_of(const job& call, const job& wide, const operand& side, bool reads,
+                         const std::uint8_t* mask) {
+  const bool has_keys = side.coding.as_keys;
+  const bool is_index = !reads && call.is_search() && !call.stores_values;
+  const element_type through = is_index ? call.result_type() : number_type_of(call, side);
+  const element_type held = is_index || has_keys ? through : wide.accumulator;
+  conversion made =
+      reads ? conversion{side.type, through, held} : conversion{held, through, side.type};
+  if (mask == nullptr && side.coding.is_plain()) return made;
+  const std::uint64_t identity = identity_word(call.accumulator, call.op);
+  made.gaps = {mask,
+               converted_word(call.accumulator, &identity, wide.accumulator),
+               0,
+               side.coding,
+               call.is_search(),
+               false};
+  with_type(reads ? side.type : through,
+            [&]<class T>() { made.gaps.infinity = infinity_bits<T>(); });
+  return made;
+}
+
+void launch_kernels(const job& call, const job& wide, const std::uint8_t* mask = nullptr) {
   if (call.recurs) return launch_recurrence(wide);
-  const device_job given{wide,
-                         {call.in.type, call.accumulator, wide.accumulator},
-                         call.stores_values
-                             ? conversion{wide.accumulator, call.accumulator, call.out.type}
-                             : conversion{wide.result_type(), call.result_type(), call.out.type}};
+  if (call.accumulator.is_complex) return launch_complex_kernels(wide, mask);
+  const device_job given{wide, conversion_of(call, wide, call.in, true, mask),
+                         conversion_of(call, wide, call.out, false, nullptr)};
   if (wide.accumulator.is_real()) return launch_real_kernels(given);
   wide.accumulator.width == 4 ? launch_32_bit_kernels(given) : launch_64_bit_kernels(given);
 }
@@ -111,7 +132,8 @@ placed_array stage_steps(const job& call, const layout& out, staging& stage, joi
   return {call.in.type, nullptr, join_layouts(gains, terms, out, joint)};
 }
 
-void run_on_gpu(job call) {
+// `mask` is the element that goes with the input's first.
+void run_with_mask(job call, std::byte* mask) {
   auto* const stream = static_cast<platform::stream>(call.where.queue);
   const on_device_of device(stream);
   call.accumulator = promoted_type(call.accumulator);
@@ -128,6 +150,7 @@ void run_on_gpu(job call) {
                                                             : stage.on_device(given);
   placed_array in = whole_array(call.in, call.batch, &batch_axis::in_stride);
   if (call.in.shape != nullptr) in.axes = *call.in.shape;
+  if (mask != nullptr) mask = stage.on_device({type_of<bool>, mask, in.axes}).first;
   joint_layout joint;
   step_arrays steps{joint};
   in = call.recurs ? stage_steps(call, out.axes, stage, joint, steps) : stage.on_device(in);
@@ -141,6 +164,7 @@ void run_on_gpu(job call) {
     wide.batch = &batch;
   }
   wide.in = first_line(in, first.in);
+  wide.in.coding = call.in.coding;
   wide.out = first_line(out, first.out);
   if (call.in.shape != nullptr) wide.in.flatten(in.axes);
   std::optional<segmentation> cut;
@@ -148,12 +172,21 @@ void run_on_gpu(job call) {
     wide.segments = &cut.emplace(*call.segments);
     cut->marks = first_line(stage.on_device(whole_array(cut->marks, nullptr, nullptr)), 0);
   }
-  launch_kernels(call, wide);
+  launch_kernels(call, wide,
+                 mask != nullptr ? reinterpret_cast<std::uint8_t*>(mask) + first.in : nullptr);
 
   if (call.sums_counts()) check_positions(call, wide.out);
   if (moves_out) stage.download(out, given);
   stage.release();
   if (moves_out) simt::fault_words::all().report(stream);
+}
+
+void run_on_gpu(const job& call) {
+  if (!call.is_masked()) return run_with_mask(call, nullptr);
+  const step_input elements = step_input::terms_of(call);
+  job decoded = call;
+  decoded.in = elements.line(), decoded.batch = elements.batch(), decoded.steps = nullptr;
+  run_with_mask(decoded, step_input::gains_of(call).line().address());
 }
 
 void open(void* /*queue*/) { require_gpu(); }
@@ -187,8 +220,7 @@ std::string describe(void* /*queue*/) {
 }  // namespace
 
 const driver& gpu_driver() {
-  static const driver all{
-      [](const job& call) { run_on_gpu(call); }, &describe, &open, &wait, &check, &is_on_device};
+  static const driver all{&run_on_gpu, &describe, &open, &wait, &check, &is_on_device};
   return all;
 }
 

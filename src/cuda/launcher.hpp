@@ -16,7 +16,8 @@ class launcher {
   static auto output_of(const device_job& given) {
     const operand& out = given.call.out;
     if constexpr (is_search<Arithmetic>) {
-      return any_findings<T>{{out, given.writing}, {out, given.writing}, given.call.stores_values};
+      return any_findings<T>{
+          {out, given.writing}, {out, given.writing}, given.call.stores_values, given.reading.gaps};
     } else {
       return any_array<T>(out, given.writing);
     }
@@ -98,7 +99,8 @@ class launcher {
   template <class Element>
   [[nodiscard]] bool holds(const operand& line) const {
     const element_type type = line.type.is_bool() ? type_of<std::uint8_t> : line.type;
-    return type == type_of<std::remove_const_t<Element>> && line.shape == nullptr;
+    return type == type_of<std::remove_const_t<Element>> && line.shape == nullptr &&
+           in_.change.gaps.is_plain;
   }
 
   template <class Half>
@@ -145,9 +147,19 @@ void launch_if_chosen(const device_job& given) {
   }
 }
 
+template <class T, class Op, int Index>
+void launch_if_gap_operator(const device_job& given) {
+  if (given.call.accumulator == type_of<T> && given.call.op == Index)
+    launcher<T, plain_arithmetic<T, Op, false>>(given).run();
+}
+
 template <class T, class... Ops>
 void launch_among(const device_job& given, type_list<Ops...> /*operators*/) {
   (launch_if_chosen<T, Ops>(given), ...);
+  if constexpr (can_be_missing<T>)
+    launch_if_gap_operator<T, latest_present, latest_present_index>(given);
+  if constexpr (std::same_as<T, std::int64_t>)
+    launch_if_gap_operator<T, time_sum, time_sum_index>(given);
 }
 
 template <class... Accumulators>

@@ -15,9 +15,8 @@ operand marks_as(const segmentation& cut) {
                        std::int64_t count, void* packed) {
     (static_cast<const segmentation*>(erased)->*Reader)(begin, count, static_cast<T*>(packed));
   };
-  return {type_of<T>, memory_kind::callback, {}, const_cast<segmentation*>(&cut),
-          0,          cut.marks.size,        1,  nullptr,
-          read};
+  return {type_of<T>, memory_kind::callback, {}, {},      const_cast<segmentation*>(&cut),
+          0,          cut.marks.size,        1,  nullptr, read};
 }
 
 }  // namespace
@@ -49,7 +48,7 @@ void scan_in_place(const queue& on, void* memory, std::int64_t count, int op) {
   job call({}, job_kind::inclusive);
   call.op = op;
   call.accumulator = type_of<std::int64_t>;
-  call.in = call.out = {call.accumulator, memory_kind::handle, {}, memory, 0, count};
+  call.in = call.out = {call.accumulator, memory_kind::handle, {}, {}, memory, 0, count};
   call.before = &unused;
   run_lines(on, call);
 }

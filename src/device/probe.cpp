@@ -58,8 +58,9 @@ std::string arithmetic_fault(const queue& on) {
   job call({}, job_kind::inclusive);
   call.op = -1;
   call.accumulator = type_of<float>;
-  call.in = {type_of<question>, memory_kind::pointer, {}, questions.data(), 0, std::ssize(trials)};
-  call.out = {type_of<float>, memory_kind::pointer, {}, answers.data(), 0, std::ssize(trials)};
+  call.in = {type_of<question>, memory_kind::pointer, {}, {}, questions.data(), 0,
+             std::ssize(trials)};
+  call.out = {type_of<float>, memory_kind::pointer, {}, {}, answers.data(), 0, std::ssize(trials)};
   call.texts = &texts;
   call.before = &unused;
   run_lines(on, call);

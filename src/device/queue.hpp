@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "device/source.hpp"
+#include "engine/step_input.hpp"
 #include "upsweep/core/module.hpp"
 #include "upsweep/core/positions.hpp"
 
@@ -96,6 +97,7 @@ class queue {
 // A job, as launches and transfers. A host's array that outgrows a buffer goes through in portions,
 // twice: the totals of all its blocks stay on the device, and give each portion its carry.
 // The input of a recurrence is its terms here, and `gains` is null unless an array holds those.
+// A mask comes as gains too.
 void run_lines(const queue& on, const job& call, const step_input* gains = nullptr);
 void run_segments(const queue& on, const job& call, const step_input* gains = nullptr);
 void run_compaction(const queue& on, const job& call);

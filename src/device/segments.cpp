@@ -180,6 +180,7 @@ void run_segments(const queue& on, const job& call, const step_input* gains) {
   whole.out = {type_of<finding>,
                memory_kind::callback,
                {},
+               {},
                const_cast<operand*>(&call.out),
                0,
                call.out.size,

@@ -211,7 +211,7 @@ void reduce_runs(const queue& on, const job& call) {
   job positions(call.where, job_kind::select);
   positions.in = counting_operand(0, call.in.size, 1);
   positions.accumulator = positions.in.type;
-  positions.out = {positions.in.type, memory_kind::handle, {}, offsets.get(), 0, at_once + 1};
+  positions.out = {positions.in.type, memory_kind::handle, {}, {}, offsets.get(), 0, at_once + 1};
   positions.segments = call.segments;
   positions.count = call.count;
   selector starts(on, positions);

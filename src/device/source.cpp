@@ -1,6 +1,7 @@
 #include "device/source.hpp"
 
 #include "device/queue.hpp"
+#include "engine/gaps.hpp"
 #include "kernel_text.hpp"
 
 namespace upsweep::detail::device {
@@ -47,6 +48,30 @@ string converted(element_type to, element_type from, const string& x) {
   return cast + x;
 }
 
+// `x` has a type that can be missing, or a complex one.
+string missing(element_type type, const string& x) {
+  if (type.is_integer()) return "(" + x + " == (long)0x8000000000000000UL)";
+  const element_type wide = promoted_type(type);
+  const string nan = "nan_" + part_name(wide) + "(";
+  if (type.is_complex) return "(" + nan + x + ".re) || " + nan + x + ".im))";
+  return nan + converted(wide, type, x) + ")";
+}
+
+// As `wide_choice::prefers`.
+string complex_beats(const job& call, const string& a, const string& b) {
+  const element_type type = call.accumulator;
+  const string tie = "tie_" + part_name(type) + "(";
+  const auto compare = [&](const char* part, const char* relation) {
+    return tie + b + part + relation + tie + a + part;
+  };
+  const char* const relation = call.op == operator_index<maximum> ? " > " : " < ";
+  const string better = "(" + compare(".re)", relation) + " || (" + compare(".re)", " == ") +
+                        " && " + compare(".im)", relation) + "))";
+  const bool skips = call.in.coding.skips_missing;
+  return "!" + missing(type, skips ? b : a) + " && (" + missing(type, skips ? a : b) + " || " +
+         better + ")";
+}
+
 // Whether `b`, which is later, takes the place of `a`. `key` is how floats become integers.
 string beats(element_type type, int op, const string& key, const string& a, const string& b) {
   const char* relation = op == operator_index<maximum> ? " > " : " < ";
@@ -59,8 +84,17 @@ string beats(element_type type, int op, const string& key, const string& a, cons
          ")";
 }
 
-string built_in(element_type type, int op, bool flushes) {
+string built_in(const job& call, element_type type, bool flushes) {
+  const int op = call.op;
+  if (op == latest_present_index) return "return " + missing(type, "b") + " ? a : b;";
+  if (op == time_sum_index) {
+    return "const long sum = (ulong)a + (ulong)b; return " + missing(type, "a") +
+           " ? a : " + missing(type, "b") + " ? b : ((a ^ sum) & (b ^ sum)) >= 0 && !" +
+           missing(type, "sum") + " ? sum : (long)((ulong)sum + (ulong)(a < 0 ? -1L : 1L));";
+  }
   const operator_facts& facts = entry(listed_facts, type.is_bool() ? operator_on_bool(op) : op);
+  if (facts.selects && type.is_complex)
+    return "return " + complex_beats(call, "a", "b") + " ? b : a;";
   if (facts.selects) return "return " + beats(type, op, "key", "a", "b") + " ? b : a;";
   if (flushes && op == operator_index<plus> && type.index == number_index<float>) {
     return type.is_complex
@@ -149,12 +183,64 @@ struct job_types {
       if (type.is_signed()) type = entry(listed_types, type.index + 1);  // the list pairs them
     };
     const int op = call.op;
-    if (op >= 0 && !entry(listed_facts, op).selects && call.texts->maps.empty() &&
-        !call.sums_counts() && in.is_integer() && in == accumulator && in == out) {
+    if (op >= 0 && !is_gap_operator(op) && !entry(listed_facts, op).selects &&
+        call.texts->maps.empty() && !call.sums_counts() && in.is_integer() && in == accumulator &&
+        in == out) {
       drop_sign(in), drop_sign(accumulator), drop_sign(out);
     }
   }
 };
+
+// The identity, as an accumulator. For complex extremes that skip it is a NaN.
+string stand_in(const job& call, element_type accumulator) {
+  const auto number = [&](std::uint64_t word) {
+    const string bits = std::to_string(word) + "UL";
+    if (!accumulator.is_real()) return "(" + part_name(accumulator) + ")" + bits;
+    return accumulator.index == number_index<float> ? "as_float((uint)" + bits + ")"
+                                                    : "as_double(" + bits + ")";
+  };
+  if (!accumulator.is_complex) return number(identity_word(call.accumulator, call.op));
+  const bool skips = !call.ordered && call.in.coding.skips_missing;
+  const std::uint64_t part =
+      identity_word(entry(listed_types, accumulator.index), skips ? latest_present_index : call.op);
+  return "make_" + kernel_name(accumulator) + "(" + number(part) + ", " +
+         number(call.ordered || skips ? 0 : part) + ")";
+}
+
+// An input with a coding (engine/gaps.hpp), as an accumulator.
+string coded_value(const job& call, const job_types& types) {
+  const number_coding coding = call.in.coding;
+  const element_type number = number_type_of(call, call.in);
+  string value = converted(number, types.in, "x");
+  if (coding.as_keys) {
+    value = number.is_integer()
+                ? "(long)((ulong)x - 1)"
+                : (call.is_search() ? "tie_" : "key_") + part_name(number) + "(" + value + ")";
+  }
+  if (!coding.skips_missing) return value;
+  return missing(types.in, "x") + " ? " + stand_in(call, types.accumulator) + " : " + value;
+}
+
+// As `from_key`, and then as an output.
+string decoded_value(const job& call, const job_types& types) {
+  const element_type number = number_type_of(call, call.out);
+  if (number.is_integer()) return "(long)((ulong)value + 1)";
+  const bool is_float = number == type_of<float>;
+  return converted(types.out, number,
+                   is_float ? "as_float(value < 0 ? value ^ 0x7FFFFFFF : value)"
+                            : "as_double(value < 0 ? value ^ 0x7FFFFFFFFFFFFFFFL : value)");
+}
+
+// Reads each element beside its mask, which has the input's strides.
+string mask_source(const job& call, const job_types& types) {
+  string skipped = stand_in(call, types.accumulator);
+  if (call.is_real_product())
+    skipped = "split_" + kernel_name(types.accumulator) + "(" + skipped + ")";
+  return "#define GAIN(given, at, index) at->gains[at->first_gain + "
+         "(FLAT ? step_through(given, given->in_step, index) : index * given->gains.stride)]\n"
+         "static state lift_step(gain_type kept, in_type x) { return kept != 0 ? lift(x, 0) : " +
+         skipped + "; }\n";
+}
 
 // Defines in_type, `lift`, and what `check_positions` needs.
 string lift_source(const job& call, const job_types& types, const string& accumulator_name) {
@@ -181,11 +267,15 @@ string lift_source(const job& call, const job_types& types, const string& accumu
              "UL\n#define MOST_POSITION " + std::to_string(range.most) +
              "UL\nstatic ulong count_of(in_type x) {\n" + body + "  return " + variable + ";\n}\n";
   }
-  body += hand_over("value", accumulator_name, types.accumulator, variable, type_name, type);
+  body += call.in.coding.is_plain()
+              ? hand_over("value", accumulator_name, types.accumulator, variable, type_name, type)
+              : "  const " + accumulator_name + " value = " + coded_value(call, types) + ";\n";
   const string in_name = !call.texts->maps.empty() ? "map0_X"
                          : types.in.is_own()       ? accumulator_name
                                                    : kernel_name(types.in);
-  const string lifted = call.is_search()         ? "{index, value}"
+  const string index =
+      call.in.coding.skips_missing ? missing(types.in, "x") + " ? -1 : index" : "index";
+  const string lifted = call.is_search()         ? "{" + index + ", value}"
                         : call.is_real_product() ? "split_" + accumulator_name + "(value)"
                                                  : "value";
   return "typedef " + in_name + " in_type;\n" + counts +
@@ -206,7 +296,10 @@ string arithmetic_source(const job& call, const job_types& types, bool flushes) 
   string nothing = "lower(s)";
   if (call.is_search()) {
     state = "struct { long index; " + name + " value; }";
-    combined = "return " + beats(accumulator, call.op, "tie", "a.value", "b.value") + " ? b : a;";
+    combined = "return " +
+               (accumulator.is_complex ? complex_beats(call, "a.value", "b.value")
+                                       : beats(accumulator, call.op, "tie", "a.value", "b.value")) +
+               " ? b : a;";
     lowered = types.out.is_own()   ? "return s"
               : call.stores_values ? "return s.value"
                                    : "return s.index";
@@ -217,8 +310,9 @@ string arithmetic_source(const job& call, const job_types& types, bool flushes) 
                : call.op < 0
                    ? string("return user_op(a, b)") + (accumulator.is_bool() ? " != 0;" : ";")
                : call.is_real_product() ? "return times_" + name + "(a, b);"
-                                        : built_in(accumulator, call.op, flushes);
-    lowered += converted(types.out, accumulator, "value");
+                                        : built_in(call, accumulator, flushes);
+    lowered += call.out.coding.as_keys ? decoded_value(call, types)
+                                       : converted(types.out, accumulator, "value");
   }
   // A selection moves a user's type without knowing what is in it.
   const int word = accumulator.width % 4 == 0 ? 4 : 1;
@@ -229,6 +323,7 @@ string arithmetic_source(const job& call, const job_types& types, bool flushes) 
                             : "";
   return users_texts(call) + opaque + "typedef " + state + " state;\ntypedef " + out +
          " out_type;\ntypedef uchar gain_type;\n" + lift_source(call, types, name) +
+         (call.is_masked() ? mask_source(call, types) : "") +
          "static state combine(state a, state b) { " + combined + " }\n" +
          "static out_type lower(state s) { " + lowered + "; }\n" +
          "static out_type no_result(state s) { return " + nothing + "; }\n";
@@ -273,7 +368,8 @@ std::string job_source(const queue& on, const job& call) {
             (on.can.language == dialect::metal ? "Metal has none" : "cl_khr_fp64") +
             "); use float for the input, the output and init");
   }
-  const bool wide_runs = on.can.is_processor && on.can.has_subnormals && !call.recurs &&
+  const bool wide_runs = on.can.is_processor && on.can.has_subnormals && call.steps == nullptr &&
+                         !call.recurs && call.in.coding.is_plain() &&
                          call.op == operator_index<plus> && call.texts->maps.empty() &&
                          !is_flat_buffer(call.in) && !types.in.is_complex && types.in.width >= 4 &&
                          types.in == types.accumulator && types.in == types.out &&

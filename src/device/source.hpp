@@ -12,10 +12,11 @@ enum class kernel_family : std::uint8_t { lines, tiled, segments, selections };
 // Of what the kernels combine.
 inline std::int64_t state_bytes(const job& call) {
   if (call.recurs) return std::int64_t{2} * call.accumulator.width;
+  if (call.is_search() && call.accumulator.width > 8) return 24;
   return call.is_search() || call.is_real_product() ? 16 : call.accumulator.width;
 }
 
-// Whether kernels read gains beside their input, which is then the terms.
+// Whether kernels read gains or a mask beside their input, which is then the terms.
 inline bool reads_gains(const job& call) {
   return call.steps != nullptr && !call.steps->single_gain;
 }

@@ -4,7 +4,8 @@
 #include "engine/arithmetic.hpp"
 #include "engine/byte_order.hpp"
 #include "engine/engine.hpp"
-#include "upsweep/core/errors.hpp"
+#include "engine/wide_numbers.hpp"
+#include "upsweep/algorithm/checks.hpp"
 
 namespace upsweep::detail {
 
@@ -21,10 +22,29 @@ inline const layout& take_array(const char* name, const driver& on, const char* 
     first.buffer = on.find_buffer(first, array);
   } else if (array.count() == 0) {
     first.origin = 0;
-  } else if ((reinterpret_cast<std::intptr_t>(first.memory) & (first.type.width - 1)) != 0) {
-    refuse(name, argument, " is not aligned for ", name_of(first.type));
+  } else if (const int part = first.type.width >> (first.type.is_complex ? 1 : 0);
+             (reinterpret_cast<std::intptr_t>(first.memory) & (part - 1)) != 0) {
+    refuse(name, argument, " is not aligned for ", type_name(first.type));
   }
   return array;
+}
+
+// As NumPy does: axes are matched from the last, and one of a single element serves any.
+inline layout broadcast_to(const char* name, const char* argument, const layout& array,
+                           const char* other, const layout& whole) {
+  layout wide = with_no_strides(whole);
+  bool fits = array.rank <= whole.rank;
+  for (int k = 0; fits && k < array.rank; ++k) {
+    if (array.axes[k].extent == 1) continue;
+    dimension& axis = wide.axes[k + whole.rank - array.rank];
+    fits = axis.extent == array.axes[k].extent;
+    axis.stride = array.axes[k].stride;
+  }
+  if (!fits) {
+    refuse(name, argument, " has shape ", shape_text(array), ", which does not broadcast to ",
+           other, "'s, ", shape_text(whole));
+  }
+  return wide;
 }
 
 inline bool host_can_reach(const placement& where, const operand& line) {

@@ -3,11 +3,11 @@
 
 #include <memory>
 
-#include "engine/carries.hpp"
+#include "engine/gaps.hpp"
 
 namespace upsweep::detail {
 
-// Any built-in operator whose grouping cannot show, on numbers in words.
+// Any operator whose grouping cannot show, on numbers in words.
 struct word_arithmetic {
   using operator_type = void;
   using state = std::uint64_t;
@@ -15,9 +15,8 @@ struct word_arithmetic {
   static constexpr bool ordered = false;
 
   state (*combine)(state a, state b);
-  state (*identity)();
 
-  static const word_arithmetic& of(const job& call);
+  static word_arithmetic of(const job& call);
 
   static state lift(state element, std::int64_t /*index*/) { return element; }
   state operator()(state a, state b) const { return combine(a, b); }

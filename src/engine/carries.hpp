@@ -28,9 +28,9 @@ void with_step_type(const job& call, const Visit& visit) {
                                           : visit.template operator()<double>();
 }
 
-// Room for any that `with_carry` gives.
+// Room for any that `with_carry` gives, and for those of wide numbers (wide_numbers.hpp).
 struct carry_space {
-  alignas(std::uint64_t) std::array<std::byte, sizeof(carry<scaled<double>, true>)> bytes;
+  alignas(long double) std::array<std::byte, sizeof(carry<scaled<long double>, true>)> bytes;
 };
 
 template <class T, class Op>

@@ -45,9 +45,8 @@ class unchecked_compaction {
       check_output(name_, keys_out, in, marks);
       check_output(name_, out, in, marks, keys_out);
       if (counts_) call_.accumulator = type_of<std::int64_t>;
-      choose_arithmetic(call_, options_);
       call_.before = &start;
-      start_carry(call_, checked_init(call_, options_));
+      prepare_arithmetic(call_, options_);
     }
     check_count(name_, count_, greatest_in("count", count_), given_.size, in, marks, out, keys_out);
     with_marks(*options_.segments, marks_, false, marks_.size, [&](const segmentation& cut) {

@@ -2,7 +2,7 @@
 
 #include "engine/engine.hpp"
 
-#include "engine/arguments.hpp"
+#include "engine/mask.hpp"
 #include "upsweep/algorithm/axes.hpp"
 #include "upsweep/backend/cpu/backend.hpp"
 #include "upsweep/core/piece.hpp"
@@ -27,6 +27,9 @@ void check_options(const job& call, const job_options& options) {
     refuse(name, "a scanner continues one line, and takes no set of axes");
   if (options.swaps_input && (call.where.on != &cpu_driver || options.with_total))
     refuse(name, "in is byte-swapped, which only cpu takes, and not for offsets");
+  if (options.mask != nullptr && options.segments) refuse(name, "mask takes no segments");
+  if (options.mask != nullptr && options.scanner != nullptr && call.where.on->is_device())
+    refuse(name, "a scanner with a mask needs cpu or serial");
 }
 
 class unchecked_job {
@@ -36,49 +39,60 @@ class unchecked_job {
         options_(options),
         name_(options.name),
         on_(*call.where.on),
-        in_array_(take_array(name_, on_, "in", call.in)),
+        in_array_(&take_array(name_, on_, "in", call.in)),
         out_array_(take_array(name_, on_, "out", call.out)) {}
 
   void run() {
-    choose_arithmetic(call_, options_);
-    if (options_.scanner != nullptr) return run_piece(*options_.scanner);
-    carry_space before;
-    call_.before = &before;
-    start_carry(call_, checked_init(call_, options_));
-    run_lines();
+    call_.before = &start_;
+    prepare_arithmetic(call_, options_);
+    options_.mask != nullptr ? run_masked() : run_whole_or_piece();
   }
 
  private:
+  [[gnu::noinline]] void run_masked() {
+    const masked_input masked(call_, options_, *in_array_, out_array_);
+    in_array_ = &masked.codes();
+    run_whole_or_piece();
+  }
+
+  void run_whole_or_piece() {
+    options_.scanner != nullptr ? run_piece(*options_.scanner) : run_lines();
+  }
+
   // On a copy, so that a failure leaves the scanner as it was.
   [[gnu::noinline]] void run_piece(line_in_pieces& scanner) {
-    check_one_dimension(name_, "with a scanner, in", in_array_);
+    check_one_dimension(name_, "with a scanner, in", *in_array_);
     line_in_pieces seen = scanner;
     const element_type accumulator = promoted_type(call_.accumulator);
-    call_.before = &seen.before;
+    const bool has_keys = call_.out.coding.as_keys || call_.in.coding.as_keys;
     if (!seen.has_begun) {
-      seen = {true, call_.is_search(), call_.op, accumulator};
-      start_carry(call_, checked_init(call_, options_));
-    } else if (seen.searches != call_.is_search() || seen.op != call_.op) {
-      refuse(name_, "the scanner began with another operator or search");
+      seen = {true, call_.is_search(), call_.op, accumulator, has_keys, options_.skips_missing};
+      seen.before = start_;
+    } else if (seen.searches != call_.is_search() || seen.op != call_.op ||
+               seen.skips_missing != options_.skips_missing) {
+      refuse(name_, "the scanner began with another operator, search or skip_missing");
+    } else if (seen.has_keys != has_keys) {
+      refuse(name_, "the scanner began with another kind of number");
     } else if (seen.accumulator != accumulator) {
-      refuse(name_, "the scanner began with a ", name_of(seen.accumulator),
-             " accumulator, and this call has ", name_of(accumulator));
+      refuse(name_, "the scanner began with a ", type_name(seen.accumulator),
+             " accumulator, and this call has ", type_name(accumulator));
     }
     check_length(name_, seen.position, call_.in.size);
+    call_.before = &seen.before;
     seen_ = &seen;
     run_lines();
-    seen.position += in_array_.count();
+    seen.position += in_array_->count();
     scanner = seen;
   }
 
   void run_lines() {
     if (call_.is_search()) check_search();
-    if (options_.segments) return run_segments(call_, options_, in_array_, out_array_);
+    if (options_.segments) return run_segments(call_, options_, *in_array_, out_array_);
     if (options_.axes) return reduce_axes(*options_.axes);
     if (!options_.lines) return reduce_whole();
     const along lines = *options_.lines;
     // One line is quicker to check.
-    if (options_.with_total || (call_.is_scan() && in_array_.rank == 1 && out_array_.rank == 1)) {
+    if (options_.with_total || (call_.is_scan() && in_array_->rank == 1 && out_array_.rank == 1)) {
       check_one_line_each();
       check_line_pair(name_, call_.in, call_.out, options_.with_total);
       checked_axis(name_, lines, 1);
@@ -87,12 +101,12 @@ class unchecked_job {
         check_host_counts(name_, call_);
       return submit(call_.out.size > 0);
     }
-    if (!call_.is_scan() && in_array_.rank == 1 && !lines.reverse && out_array_.rank <= 1 &&
+    if (!call_.is_scan() && in_array_->rank == 1 && !lines.reverse && out_array_.rank <= 1 &&
         out_array_.count() == 1) {
       checked_axis(name_, lines, 1);
       return reduce_whole();
     }
-    const auto all = lines_along(name_, call_.in, in_array_, call_.out, out_array_, lines,
+    const auto all = lines_along(name_, call_.in, *in_array_, call_.out, out_array_, lines,
                                  call_.is_scan() ? line_result::line : line_result::element);
     call_.in = all.in;
     call_.out = all.out;
@@ -101,15 +115,15 @@ class unchecked_job {
   }
 
   void check_one_line_each() const {
-    check_one_dimension(name_, "in", in_array_);
+    check_one_dimension(name_, "in", *in_array_);
     check_one_dimension(name_, "out", out_array_);
   }
 
   void check_search() const {
     const std::optional<along>& lines = options_.lines;
     const std::int64_t length =
-        (lines ? in_array_.axes[checked_axis(name_, *lines, in_array_.rank)].extent
-               : in_array_.count()) +
+        (lines ? in_array_->axes[checked_axis(name_, *lines, in_array_->rank)].extent
+               : in_array_->count()) +
         (seen_ != nullptr ? seen_->position : 0);
     if (length == 0 && lines && !options_.segments)
       refuse(name_, "in is empty along axis ", lines->axis);
@@ -117,8 +131,10 @@ class unchecked_job {
     if (call_.stores_values) return;
     const element_type index = call_.out.type;
     if (!index.wraps()) refuse(name_, "out has type ", name_of(index), "; indices are integers");
-    if (options_.segments && !index.is_signed())
-      refuse(name_, "an empty segment's index is -1; pass signed indices, not ", name_of(index));
+    if ((options_.segments || options_.skips_missing) && !index.is_signed()) {
+      refuse(name_, options_.segments ? "an empty segment's" : "a line of missing values'",
+             " index is -1; pass signed indices, not ", name_of(index));
+    }
     check_indices(name_, length, position_range::of(index).most);
   }
 
@@ -127,10 +143,10 @@ class unchecked_job {
       refuse(name_, "out has shape ", shape_text(out_array_),
              "; for the whole of in, it must have one element");
     }
-    check_apart(name_, call_.in, in_array_, call_.out, out_array_);
-    if (in_array_.rank <= 1) return submit(true);
+    check_apart(name_, call_.in, *in_array_, call_.out, out_array_);
+    if (in_array_->rank <= 1) return submit(true);
     layout line;
-    take_as_one_line(in_array_, line);
+    take_as_one_line(*in_array_, line);
     submit(true);
   }
 
@@ -142,22 +158,22 @@ class unchecked_job {
   }
 
   [[gnu::noinline]] void reduce_axes(std::uint32_t axes) {
-    if (axes >> in_array_.rank != 0)
-      refuse(name_, "axis has a bit for an axis past in's, which has rank ", in_array_.rank);
+    if (axes >> in_array_->rank != 0)
+      refuse(name_, "axis has a bit for an axis past in's, which has rank ", in_array_->rank);
     layout kept;
     layout reduced;
-    for (int k = 0; k < in_array_.rank; ++k) {
+    for (int k = 0; k < in_array_->rank; ++k) {
       // Empty lines have no memory to step through.
-      const dimension axis{in_array_.axes[k].extent,
-                           in_array_.count() > 0 ? in_array_.axes[k].stride : 0};
+      const dimension axis{in_array_->axes[k].extent,
+                           in_array_->count() > 0 ? in_array_->axes[k].stride : 0};
       ((axes >> k & 1U) != 0 ? reduced : kept).append(axis);
     }
     if (kept.rank == 0) return reduce_whole();
     if (!same_shape(out_array_, kept)) {
-      refuse(name_, "in has shape ", shape_text(in_array_), " and out has shape ",
+      refuse(name_, "in has shape ", shape_text(*in_array_), " and out has shape ",
              shape_text(out_array_), "; along those axes, out must have shape ", shape_text(kept));
     }
-    check_memory(name_, call_.in, in_array_, call_.out, out_array_);
+    check_memory(name_, call_.in, *in_array_, call_.out, out_array_);
     if (kept.count() == 0) return;
 
     line_offsets first;
@@ -166,16 +182,18 @@ class unchecked_job {
     rebase(call_.out, first.out, {1, 1});
     layout line;
     take_as_one_line(reduced, line);
-    // Only `cpu` takes a batch of lines that do not merge.
-    if (kept.count() > 1 && (line.rank == 1 || &on_ == &cpu_driver)) {
+    // Only the kernels of `cpu` take a batch of lines that do not merge.
+    if (kept.count() > 1 &&
+        (line.rank == 1 || (&on_ == &cpu_driver && !is_wide(call_.accumulator)))) {
       call_.batch = &batch;
       return submit(true);
     }
     const job whole = call_;
+    const carry_space start = start_;
     for (std::int64_t k = 0; k < kept.count(); ++k) {
       call_.in.origin = whole.in.origin + batch.offsets_of(k).in;
       call_.out.origin = whole.out.origin + batch.offsets_of(k).out;
-      start_carry(call_, checked_init(call_, options_));
+      start_ = start;
       submit(true);
     }
   }
@@ -184,7 +202,7 @@ class unchecked_job {
     check_argument(name_, call_.where, "in", call_.in);
     check_argument(name_, call_.where, "out", call_.out);
     if (!has_results) return;
-    if (options_.swaps_input) read_swapped(call_.in);
+    if (options_.swaps_input && !call_.is_masked()) read_swapped(call_.in);
     // The one offset of no counts is the same value.
     if (call_.kind == job_kind::reduce && call_.in.size == 0 && call_.batch == nullptr)
       call_.kind = job_kind::exclusive;
@@ -195,9 +213,10 @@ class unchecked_job {
   const job_options& options_;
   const char* name_;
   const driver& on_;
-  const layout& in_array_;
+  const layout* in_array_;  // or that of its codes
   const layout& out_array_;
   line_in_pieces* seen_ = nullptr;
+  carry_space start_;
 };
 
 }  // namespace

@@ -11,9 +11,11 @@ struct line_in_pieces {
   bool searches = false;
   int op = 0;
   element_type accumulator{};
+  bool has_keys = false;
+  bool skips_missing = false;
   std::int64_t position = 0;
   carry_space before{};
-  indexed<std::uint64_t> extreme{};  // of a search, so far
+  indexed<std::uint64_t> extreme{-1, 0};  // of a search, so far
 };
 
 // What the engine turns into a job's lines, segments and carry.
@@ -29,6 +31,9 @@ struct job_options {
   const operand* marks = nullptr;
   std::optional<std::uint32_t> axes{};  // a bit for each that a reduction removes
   bool swaps_input = false;             // its bytes are in the other order
+  bool has_times = false;               // the input's and output's 64-bit integers are times
+  bool skips_missing = false;
+  const operand* mask = nullptr;
 };
 
 // Each operand is its array's first element, with a `shape` as `settle_axes` leaves it. With no
@@ -49,6 +54,11 @@ void check_and_recur(job& call, const job_options& options, const operand& gains
 // Their parts. The first sets the job's accumulator, and whether it is ordered.
 void choose_arithmetic(job& call, const job_options& options);
 std::optional<std::uint64_t> checked_init(const job& call, const job_options& options);
+// These two go on to what gaps.hpp describes.
+void choose_codings(job& call, const job_options& options);
+std::optional<std::uint64_t> coded_init(const job& call, std::optional<std::uint64_t> init);
+// All four, and then it starts a carry in the space that `call.before` points to.
+void prepare_arithmetic(job& call, const job_options& options);
 void check_host_offsets(const char* name, team threads, const operand& offsets, std::int64_t length,
                         bool totals);
 // Of a job that makes offsets, and whose `before` is a carry.

@@ -11,8 +11,12 @@ namespace upsweep::detail {
 void check_and_search(job& call, const job_options& options, operand extremes) {
   const char* const name = options.name;
   const driver& on = *call.where.on;
-  if (!call.is_search() || options.scanner != nullptr || options.swaps_input)
-    refuse(name, "extremes is for argmin and argmax, with no scanner and no swapped bytes");
+  if (!call.is_search() || options.scanner != nullptr || options.swaps_input ||
+      options.skips_missing || options.has_times) {
+    refuse(
+        name,
+        "extremes is for argmin and argmax, with no scanner, swapped bytes, times or skip_missing");
+  }
   if (extremes.type != call.in.type)
     refuse(name, "extremes has type ", name_of(extremes.type), " and in has ",
            name_of(call.in.type), "; they must be equal");

@@ -27,22 +27,6 @@ void choose_accumulator(job& call, const char* name, const operand& gains, bool 
   call.recurs = call.ordered = true;
 }
 
-// As NumPy does: axes are matched from the last, and one of a single element serves any.
-layout broadcast_gains(const char* name, const layout& gains, const layout& terms) {
-  layout wide = with_no_strides(terms);
-  bool fits = gains.rank <= terms.rank;
-  for (int k = 0; fits && k < gains.rank; ++k) {
-    if (gains.axes[k].extent == 1) continue;
-    dimension& axis = wide.axes[k + terms.rank - gains.rank];
-    fits = axis.extent == gains.axes[k].extent;
-    axis.stride = gains.axes[k].stride;
-  }
-  if (!fits)
-    refuse(name, "a has shape ", shape_text(gains), ", which does not broadcast to b's, ",
-           shape_text(terms));
-  return wide;
-}
-
 void run_steps(job& call, const job_options& options, const layout& codes,
                const layout& out_array) {
   if (options.segments) return run_segments(call, options, codes, out_array);
@@ -70,7 +54,7 @@ void recur(job& call, const job_options& options, operand gains) {
     arrays.gains = counting_operand(0, 1, 0);
   }
   const layout codes =
-      checked_codes(name, arrays.gains, broadcast_gains(name, given_gains, terms_array),
+      checked_codes(name, arrays.gains, broadcast_to(name, "a", given_gains, "b", terms_array),
                     arrays.terms, terms_array, call.out, out_array, joint);
   if (codes.count() > 0) {
     check_argument(name, call.where, "a", arrays.gains);

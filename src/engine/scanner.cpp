@@ -2,6 +2,7 @@
 
 #include "engine/arithmetic.hpp"
 #include "engine/engine.hpp"
+#include "engine/wide_numbers.hpp"
 #include "upsweep/backend/compiled/adapter.hpp"
 #include "upsweep/core/piece.hpp"
 
@@ -38,15 +39,23 @@ std::uint64_t total_of(const job& call, const operand& in, std::optional<std::ui
   return total;
 }
 
+// Of a floating-point number's key, in which -0 is just below +0.
+std::uint64_t tied_zeros(element_type type, std::uint64_t key) {
+  return key == highest<std::uint64_t> >> (64 - 8 * type.width) ? 0 : key;
+}
+
 void continue_search(job call, line_in_pieces& seen) {
   if (call.in.size > 0) {
     std::int64_t index = 0;
     run_step(call, job_kind::search, call.in,
              {.type = type_of<std::int64_t>, .memory = &index, .size = 1});
     call.accumulator = seen.accumulator;
-    const std::uint64_t value = total_of(call, call.in.window(index * call.in.stride, 1), {});
-    if (seen.position == 0 || word_search(call).beats(value, seen.extreme.value))
-      seen.extreme = {seen.position + index, value};
+    if (index >= 0) {
+      std::uint64_t value = total_of(call, call.in.window(index * call.in.stride, 1), {});
+      if (seen.has_keys && !call.in.type.is_integer()) value = tied_zeros(call.accumulator, value);
+      if (seen.extreme.index < 0 || word_search(call).beats(value, seen.extreme.value))
+        seen.extreme = {seen.position + index, value};
+    }
   }
   call.accumulator = type_of<std::int64_t>;
   store(call, to_word(seen.extreme.index));
@@ -76,6 +85,7 @@ void continue_on_device(const job& call, carry<State, true>& before) {
 
 void continue_line(const char* name, const job& call, line_in_pieces& seen) {
   const driver& on = *call.where.on;
+  if (is_wide(call.accumulator)) return run_with_carry(call);
   if (!on.is_device()) return seen.searches ? continue_search(call, seen) : run(call);
   on.wait(name, call.where.queue);
   seen.searches ? continue_search(call, seen)

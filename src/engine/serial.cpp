@@ -1,7 +1,9 @@
 // The driver of `serial`: its templates, over elements that are converted one at a time.
 
-#include "engine/arguments.hpp"
+#include "cpu/gaps.hpp"
+#include "engine/any_lines.hpp"
 #include "engine/conversions.hpp"
+#include "engine/host_memory.hpp"
 #include "upsweep/backend/serial/backend.hpp"
 
 namespace upsweep::detail {
@@ -13,14 +15,26 @@ struct converted {
   using value_type = T;
 
   struct element {
-    converter convert;
-    void* place;
+    const converted& array;
+    std::int64_t offset;
 
     // NOLINTBEGIN(misc-unconventional-assign-operator, *-explicit-*)
-    void operator=(T value) const { convert(&value, place, 1); }
+    void operator=(T value) const {
+      std::uint64_t stored = 0;
+      array.convert(&value, &stored, 1);
+      write_host(array.line, offset, 1, 1, &stored);
+    }
     operator T() const {
+      std::uint64_t stored = 0;
+      if (array.line.move == nullptr) {
+        read_host(array.line, offset, 1, 1, &stored);
+      } else {
+        const layout* const shape = array.line.shape;
+        read_by_callback(array.line, shape != nullptr ? place_of(*shape, offset) : offset, 1, 1,
+                         &stored);
+      }
       T value{};
-      convert(place, &value, 1);
+      array.convert(&stored, &value, 1);
       return value;
     }
     // NOLINTEND(misc-unconventional-assign-operator, *-explicit-*)
@@ -31,9 +45,7 @@ struct converted {
   std::int64_t size = line.size;
   std::int64_t stride = line.stride;
 
-  [[nodiscard]] element at_offset(std::int64_t offset) const {
-    return {convert, line.address(line.shape != nullptr ? place_of(*line.shape, offset) : offset)};
-  }
+  [[nodiscard]] element at_offset(std::int64_t offset) const { return {*this, offset}; }
   element operator[](std::int64_t i) const { return at_offset(i * stride); }
 };
 
@@ -57,36 +69,14 @@ void select(const job& call) {
   take(converted<std::uint64_t>{call.in, converter_for(call.in.type, call.in.type)});
 }
 
-void scan(const job& call, const auto& in, const auto& out, const auto& op, auto& before) {
-  using plain = backend<serial>;
-  if (call.batch != nullptr)
-    return plain::scan_lines({}, in, out, *call.batch, call.scan(), op, before);
-  if (call.segments == nullptr) return plain::scan({}, in, out, call.scan(), op, before);
-  with_typed_segments(*call.segments, [&](const auto& marks) {
-    plain::scan_segments({}, in, out, marks, call.scan(), op, before);
-  });
-}
-
 template <class Number, class Result, class Arithmetic>
 void run_as(const job& call, const Arithmetic& op, carry_for<Arithmetic>& before) {
-  using plain = backend<serial>;
   const converted<Number> in{call.in, converter_for(call.in.type, promoted_type(call.accumulator))};
   const auto out = written_from<Result>(call.result_type(), call.out);
-  const segmentation* const cut = call.segments;
-  if (!call.is_scan()) {
-    if (call.batch != nullptr) return plain::reduce_lines({}, in, out, *call.batch, op, before);
-    if (call.count != nullptr) {
-      return plain::reduce_runs({}, in, out, strided<bool>{},
-                                written_from<std::int64_t>(type_of<std::int64_t>, *call.count),
-                                flags_in(call), op, before);
-    }
-    if (cut != nullptr)
-      return plain::reduce_segments({}, in, out, segments<marked_by::offsets, any_marks>{{*cut}},
-                                    op, before);
-    out[0] = reduction_output_as<Result>(plain::reduce({}, in, op, before));
-  } else if constexpr (!is_search<Arithmetic>) {
-    scan(call, in, out, op, before);
-  }
+  if (call.count == nullptr) return run_typed<backend<serial>>(serial{}, call, in, out, op, before);
+  backend<serial>::reduce_runs({}, in, out, strided<bool>{},
+                               written_from<std::int64_t>(type_of<std::int64_t>, *call.count),
+                               flags_in(call), op, before);
 }
 
 template <class T>
@@ -94,7 +84,7 @@ void recur(const job& call) {
   const step_arrays& arrays = *call.steps;
   operand gains = arrays.gains;
   std::uint64_t single = arrays.single_gain.value_or(0);
-  if (arrays.single_gain) gains = {type_of<T>, memory_kind::pointer, {}, &single};
+  if (arrays.single_gain) gains = {type_of<T>, memory_kind::pointer, {}, {}, &single};
   const auto read = [](const operand& array) {
     return converted<T>{array, converter_for(array.type, type_of<T>)};
   };
@@ -103,16 +93,18 @@ void recur(const job& call) {
                                                 call.in.size,
                                                 call.in.stride};
   const auto out = written_from<T>(type_of<T>, call.out);
-  scan(call, in, out, step_arithmetic<T>{}, *static_cast<step_carry<T>*>(call.before));
+  run_typed<backend<serial>>(serial{}, call, in, out, step_arithmetic<T>{},
+                             *static_cast<step_carry<T>*>(call.before));
 }
 
 void run_serially(job call) {
   if (call.selects()) return select(call);
   if (call.recurs) return with_step_type(call, [&]<class T>() { recur<T>(call); });
+  if (has_gaps(call)) return run_through_gaps(call);
   if (call.keys_out != nullptr) select(unique_keys_of(call));
   std::int64_t one = 1;
   if (call.in.place == memory_kind::none)
-    call.in = {call.in.type, memory_kind::pointer, {}, &one, 0, call.in.size, 0};
+    call.in = {call.in.type, memory_kind::pointer, {}, {}, &one, 0, call.in.size, 0};
   if (call.is_search()) {
     carry_for<word_search> nothing;
     return run_as<std::uint64_t, std::int64_t>(call, word_search(call), nothing);
@@ -122,9 +114,8 @@ void run_serially(job call) {
       using number_type = typename decltype(arithmetic_for(before))::result;
       run_as<number_type, number_type>(call, arithmetic_for(before), before);
     } else {
-      const word_arithmetic& op = word_arithmetic::of(call);
-      if (before.empty()) before = word_carry(op.identity());
-      run_as<std::uint64_t, std::uint64_t>(call, op, before);
+      if (before.empty()) before = word_carry(identity_word(call.accumulator, call.op));
+      run_as<std::uint64_t, std::uint64_t>(call, word_arithmetic::of(call), before);
     }
   });
 }

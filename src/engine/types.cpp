@@ -2,8 +2,9 @@
 
 #include <cstring>
 
+#include "engine/arithmetic.hpp"
 #include "engine/conversions.hpp"
-#include "engine/engine.hpp"
+#include "engine/wide.hpp"
 #include "upsweep/core/accumulator.hpp"
 #include "upsweep/core/errors.hpp"
 
@@ -27,13 +28,20 @@ bool holds_every_input(element_type accumulator, element_type in) {
   return entry(entry(table, accumulator.index), in.index);
 }
 
+// Filling gaps asks of types what an extreme does.
+const operator_facts& facts_of(const job& call) {
+  static constexpr operator_facts fill{
+      .name = "fill_forward", .identity = identity_kind::zero, .selects = true};
+  return call.op == latest_present_index ? fill : entry(listed_facts, call.op);
+}
+
 template <class Widest>
 void check_init_as(const char* name, const job& call, element_type type, std::uint64_t init) {
   const auto value = from_word<Widest>(converted_word(type, &init, type_of<Widest>));
   bool held = true;
   with_type(call.accumulator, [&]<class T>() {
     if constexpr (integer<T>) {
-      held = can_start_from<T>(value, &entry(listed_facts, call.op),
+      held = can_start_from<T>(value, &facts_of(call),
                                has_other_sign(call.accumulator, call.out.type));
     }
   });
@@ -67,7 +75,7 @@ void choose_arithmetic(job& call, const job_options& options) {
       !(accumulator.is_integer() && call.in.type.is_integer() && call.out.type.is_integer()))
     refuse(name,
            "integer offsets take integer counts, accumulator and output; convert the counts first");
-  const operator_facts& op = entry(listed_facts, call.op);
+  const operator_facts& op = facts_of(call);
   if (accumulator.is_real() && !op.takes_reals)
     refuse(name, op.name, " needs an integer accumulator, not ", name_of(accumulator));
   if (op.selects && !holds_every_input(accumulator, call.in.type)) {
@@ -88,6 +96,21 @@ std::optional<std::uint64_t> checked_init(const job& call, const job_options& op
                         : check_init_as<std::uint64_t>)(options.name, call, type, given);
   }
   return converted_word(type, &given, call.accumulator);
+}
+
+void prepare_arithmetic(job& call, const job_options& options) {
+  if (has_wide_types(call, options)) {
+    choose_wide_arithmetic(call, options);
+    choose_codings(call, options);
+    return start_wide_carry(call, options);
+  }
+  choose_arithmetic(call, options);
+  std::optional<std::uint64_t> init = checked_init(call, options);
+  if (options.has_times || options.skips_missing || is_gap_operator(call.op)) {
+    choose_codings(call, options);
+    init = coded_init(call, init);
+  }
+  start_carry(call, init);
 }
 
 }  // namespace upsweep::detail

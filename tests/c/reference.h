@@ -14,7 +14,7 @@ typedef struct number {
 } number;
 
 static inline int width_of(upsweep_type type) {
-  static const int widths[] = {0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 2, 2};
+  static const int widths[] = {0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 2, 2, 8, 0, 8, 16};
   return widths[type];
 }
 static inline int is_real(upsweep_type type) { return type >= UPSWEEP_FLOAT32; }

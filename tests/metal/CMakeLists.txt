@@ -45,6 +45,7 @@ endif()
 
 if(TARGET c_sweep_test)
   upsweep_test(c.sweep.metal ${with_metal} $<TARGET_FILE:c_sweep_test> metal 30)
+  upsweep_test(c.gaps.metal ${with_metal} $<TARGET_FILE:c_gaps_test> metal 15)
 endif()
 if(TARGET upsweep_cli)
   upsweep_test(cli.metal ${with_metal} $<TARGET_FILE:upsweep_cli> verify --backend metal --only pinned/float)

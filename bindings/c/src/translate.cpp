@@ -1,5 +1,6 @@
 #include "translate.hpp"
 
+#include "engine/wide_numbers.hpp"
 #include "upsweep/backend/cpu/backend.hpp"
 #include "upsweep/backend/metal/backend.hpp"
 #include "upsweep/backend/opencl/backend.hpp"
@@ -17,7 +18,7 @@ struct named_algorithm {
   job_kind kind;
 };
 
-constexpr std::array<named_algorithm, UPSWEEP_RECURRENCE + 1> algorithms{
+constexpr std::array<named_algorithm, UPSWEEP_FILL_FORWARD + 1> algorithms{
     {{"inclusive_scan", job_kind::inclusive},
      {"exclusive_scan", job_kind::exclusive},
      {"offsets", job_kind::exclusive},
@@ -30,17 +31,42 @@ constexpr std::array<named_algorithm, UPSWEEP_RECURRENCE + 1> algorithms{
      {"unique", job_kind::select},
      {"run_lengths", job_kind::reduce},
      {"reduce_by_key", job_kind::reduce},
-     {"recurrence", job_kind::inclusive}}};
+     {"recurrence", job_kind::inclusive},
+     {"fill_forward", job_kind::inclusive}}};
 
 element_type type_named(const char* name, const char* argument, upsweep_type type) {
-  if (type < UPSWEEP_BOOL || type > std::ssize(listed_types))
+  static constexpr std::array unlisted{type_of<std::int64_t>, long_double_type,
+                                       type_of<std::complex<float>>, type_of<std::complex<double>>,
+                                       type_of<widest_complex>};
+  if (type < UPSWEEP_BOOL || type > UPSWEEP_COMPLEX_LONG_DOUBLE)
     refuse(name, argument, " has type ", static_cast<int>(type), ", which names no type");
-  return entry(listed_types, type - UPSWEEP_BOOL);
+  return type < UPSWEEP_TIME64 ? entry(listed_types, type - UPSWEEP_BOOL)
+                               : entry(unlisted, type - UPSWEEP_TIME64);
+}
+
+void check_not_wide(const char* name, const char* argument, element_type type) {
+  if (is_wide(type))
+    refuse(name, argument, " has type ", type_name(type), ", which it cannot have here");
+}
+
+// For calls that combine. Others move or compare times as the integers that they are.
+bool has_times(const char* name, const upsweep_call& given, bool searches) {
+  const bool are_times = given.in.type == UPSWEEP_TIME64;
+  const auto fits = [&](upsweep_type type) { return (type == UPSWEEP_TIME64) == are_times; };
+  if ((searches ? given.out.type == UPSWEEP_TIME64 : !fits(given.out.type)) ||
+      (given.accumulator != UPSWEEP_NO_TYPE && !fits(given.accumulator)) ||
+      (given.init != nullptr && !fits(given.init_type)))
+    refuse(name, "times do not mix with other types, and indices are not times");
+  return are_times;
 }
 
 int operator_named(const char* name, const upsweep_call& given) {
   if (given.algorithm == UPSWEEP_ARGMIN) return operator_index<minimum>;
   if (given.algorithm == UPSWEEP_ARGMAX) return operator_index<maximum>;
+  if (given.algorithm == UPSWEEP_FILL_FORWARD) {
+    if (given.op != UPSWEEP_PLUS) refuse(name, "it takes no op");
+    return latest_present_index;
+  }
   if (given.op < 0 || given.op >= std::ssize(listed_facts))
     refuse(name, "op is ", static_cast<int>(given.op), ", which names no operator");
   return given.op;
@@ -76,18 +102,29 @@ std::optional<along> axis_of(const char* name, const upsweep_call& given) {
   if (given.lines != UPSWEEP_WHOLE && given.lines != UPSWEEP_ALONG_AXES)
     return along{has_axis ? given.axis : -1, given.reverse != 0};
   if (given.reverse != 0) refuse(name, "reverse is only for lines along an axis, and segments");
-  if (given.lines == UPSWEEP_WHOLE && given.algorithm <= UPSWEEP_OFFSETS)
+  if (given.lines == UPSWEEP_WHOLE &&
+      (given.algorithm <= UPSWEEP_OFFSETS || given.algorithm == UPSWEEP_FILL_FORWARD))
     refuse(name, "UPSWEEP_WHOLE is not for scans; pass the array as one dimension");
   if (given.lines == UPSWEEP_ALONG_AXES && given.algorithm != UPSWEEP_REDUCE)
     refuse(name, "UPSWEEP_ALONG_AXES is only for UPSWEEP_REDUCE");
   return std::nullopt;
 }
 
-// For every array but `in`.
+// For every array but `in` and `out`.
 operand native_operand(const char* name, const char* argument, const upsweep_array& given,
                        layout& axes) {
   if (given.byte_swapped != 0) refuse(name, "only in may be byte-swapped");
-  return operand_from(name, argument, given, axes);
+  const operand made = operand_from(name, argument, given, axes);
+  check_not_wide(name, argument, made.type);
+  return made;
+}
+
+// For the calls that have no kernels for them.
+void check_no_wide_types(const job& call, const job_options& options) {
+  check_not_wide(options.name, "in", call.in.type);
+  check_not_wide(options.name, "out", call.out.type);
+  check_not_wide(options.name, "the accumulator", call.accumulator);
+  check_not_wide(options.name, "init", options.init_type);
 }
 
 void compact(job& call, job_options& options, const upsweep_call& given) {
@@ -142,7 +179,7 @@ const driver& driver_for(const char* name, upsweep_backend backend) {
 
 void translate_and_run(const upsweep_call& given) {
   const driver& on = driver_for("run", given.backend);
-  if (given.algorithm < UPSWEEP_INCLUSIVE_SCAN || given.algorithm > UPSWEEP_RECURRENCE)
+  if (given.algorithm < UPSWEEP_INCLUSIVE_SCAN || given.algorithm > UPSWEEP_FILL_FORWARD)
     refuse("run", "algorithm is ", static_cast<int>(given.algorithm), ", which names no algorithm");
   const auto [name, kind] = entry(algorithms, given.algorithm);
   layout in_axes;
@@ -169,7 +206,15 @@ void translate_and_run(const upsweep_call& given) {
   const bool recurs = given.algorithm == UPSWEEP_RECURRENCE;
   if (recurs != (given.gains != nullptr))
     refuse(name, recurs ? "gains is null" : "it takes no gains");
-  if (given.algorithm >= UPSWEEP_SELECT && !recurs) return compact(call, options, given);
+  const bool compacts = UPSWEEP_SELECT <= given.algorithm && given.algorithm < UPSWEEP_RECURRENCE;
+  const bool combines = compacts ? given.algorithm == UPSWEEP_REDUCE_BY_KEY : !recurs;
+  options.has_times = combines && has_times(name, given, call.is_search());
+  options.skips_missing = given.skip_missing != 0;
+  if (options.skips_missing && !combines) refuse(name, "it takes no skip_missing");
+  if (given.mask != nullptr && given.algorithm != UPSWEEP_REDUCE) refuse(name, "it takes no mask");
+  if (compacts || recurs || given.extremes != nullptr) check_no_wide_types(call, options);
+  if (call.is_search()) check_not_wide(name, "out", call.out.type);
+  if (compacts) return compact(call, options, given);
   if (given.count != nullptr || given.keys_out != nullptr)
     refuse(name, "it takes no count or keys_out");
   if (given.lines == UPSWEEP_ALONG_AXES) options.axes = static_cast<std::uint32_t>(given.axis);
@@ -178,8 +223,11 @@ void translate_and_run(const upsweep_call& given) {
     options.marks = &marks.emplace(native_operand(name, "marks", given.marks, marks_axes));
     options.segments = static_cast<marked_by>(given.lines - UPSWEEP_BY_OFFSETS);
   }
-  if (given.extremes == nullptr && !recurs) return check_and_run(call, options);
   layout other_axes;
+  std::optional<operand> mask;
+  if (given.mask != nullptr)
+    options.mask = &mask.emplace(native_operand(name, "mask", *given.mask, other_axes));
+  if (given.extremes == nullptr && !recurs) return check_and_run(call, options);
   if (given.extremes == nullptr)
     return check_and_recur(call, options, native_operand(name, "gains", *given.gains, other_axes));
   check_and_search(call, options, native_operand(name, "extremes", *given.extremes, other_axes));

@@ -86,7 +86,7 @@ struct job {
   bool stores_values = false;       // a device's search, in place of indices
   bool is_in_place = false;         // a selection
   bool recurs = false;              // its states are steps, and `op` plays no part
-  int op = 0;                       // in listed_operators, or negative for `texts->op`
+  int op = 0;                       // in listed_operators or past them, or negative for `texts->op`
   element_type accumulator{};       // what a search compares, or a selection moves
   operand in{};
   // A scan's may be one longer, for the total. A search stores indices in integers, and its whole
@@ -99,7 +99,8 @@ struct job {
   // given the keys' positions.
   const operand* count = nullptr;
   const operand* keys_out = nullptr;
-  // If not null, `in` counts their codes.
+  // If not null, `in` counts their codes. Unless the job recurs, the gains are a mask of `bool`s
+  // and the terms are the elements, which count as the identity where it is false.
   const step_arrays* steps = nullptr;
 
   // A host takes a carry, which is a `word_carry` unless it is ordered, and moves it past one line.
@@ -113,6 +114,7 @@ struct job {
   [[nodiscard]] bool is_exclusive() const { return kind == job_kind::exclusive; }
   [[nodiscard]] bool is_search() const { return kind == job_kind::search; }
   [[nodiscard]] bool selects() const { return kind >= job_kind::select; }
+  [[nodiscard]] bool is_masked() const { return steps != nullptr && !recurs; }
   [[nodiscard]] bool has_total() const { return is_scan() && out.size > in.size; }
   // Whether its results are offsets that must not wrap (positions.hpp).
   [[nodiscard]] bool sums_counts() const {
@@ -131,38 +133,6 @@ struct job {
   [[nodiscard]] element_type result_type() const {
     return is_search() ? type_of<std::int64_t> : accumulator;
   }
-};
-
-// The lines of one input of a recurrence that a job's codes stand for.
-class step_input {
- public:
-  step_input(const job& coded, const operand& array, std::int64_t joint_places::* which)
-      : line_(array) {
-    const joint_layout& joint = coded.steps->joint;
-    const operand& codes = coded.in;
-    rebase(line_, joint.places_of(codes.origin).*which,
-           {codes.size, joint.strides_of(codes.origin, {codes.size, codes.stride}).*which});
-    for (int k = 0; coded.batch != nullptr && k < coded.batch->rank; ++k) {
-      batch_axis axis = coded.batch->axes[k];
-      axis.in_stride = joint.strides_of(codes.origin, {axis.extent, axis.in_stride}).*which;
-      batch_.append(axis);
-    }
-  }
-
-  static step_input gains_of(const job& coded) {
-    return {coded, coded.steps->gains, &joint_places::gain};
-  }
-  static step_input terms_of(const job& coded) {
-    return {coded, coded.steps->terms, &joint_places::term};
-  }
-
-  [[nodiscard]] const operand& line() const { return line_; }
-  // Its input strides may be negative, and in any order.
-  [[nodiscard]] const line_batch* batch() const { return batch_.rank > 0 ? &batch_ : nullptr; }
-
- private:
-  operand line_;
-  line_batch batch_;
 };
 
 // For a back end that copies the keys of runs in a job of its own.

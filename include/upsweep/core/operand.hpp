@@ -16,9 +16,18 @@ struct buffer_identity {
   std::int64_t first_byte = 0;
 };
 
+// How an operand's numbers stand for a job's accumulators (src/engine/gaps.hpp).
+struct number_coding {
+  bool skips_missing = false;  // a NaN or NaT is read as the identity
+  bool as_keys = false;        // the job compares integers that sort as the numbers should
+
+  [[nodiscard]] bool is_plain() const { return !skips_missing && !as_keys; }
+};
+
 struct operand {
   element_type type{};
   memory_kind place = memory_kind::pointer;
+  number_coding coding{};
   float_mode mode{};       // what an input's `move` runs in
   void* memory = nullptr;  // an array, what `move` is given, or a vendor's handle
   std::int64_t origin = 0;
@@ -52,7 +61,7 @@ static_assert(sizeof(operand) <= 80);
 
 // As `counting` (sequence.hpp).
 inline operand counting_operand(std::int64_t first, std::int64_t size, std::int64_t step) {
-  return {type_of<std::int64_t>, memory_kind::none, {}, nullptr, first, size, step};
+  return {type_of<std::int64_t>, memory_kind::none, {}, {}, nullptr, first, size, step};
 }
 
 }  // namespace upsweep::detail

@@ -60,7 +60,7 @@ UPSWEEP_INLINE auto with_segmentation(const segments<Kind, Marks>& cut, const Us
   };
   operand marks{.place = memory_kind::callback, .size = cut.marks.size};
   if constexpr (is_a<Marks, strided> && listed_element<mark>) {
-    marks = {type_of<mark>,  memory_kind::pointer, {}, const_cast<mark*>(cut.marks.data), 0,
+    marks = {type_of<mark>,  memory_kind::pointer, {}, {}, const_cast<mark*>(cut.marks.data), 0,
              cut.marks.size, cut.marks.stride};
   }
   return use(segmentation{Kind, cut.lines.reverse, marks, flags, offsets});

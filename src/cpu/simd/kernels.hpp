@@ -117,6 +117,7 @@ struct widening_table {
 struct line_kernel_table;
 struct compaction_table;
 struct step_table;
+struct gap_table;
 
 struct kernel_table {
   const any_grouping_table* any_grouping;
@@ -126,6 +127,7 @@ struct kernel_table {
   const line_kernel_table* lines;
   const compaction_table* compaction;
   const step_table* recurrence;
+  const gap_table* gaps;
 
   // Null if no bit changes.
   [[nodiscard]] converter converter_for(element_type from, element_type to) const {

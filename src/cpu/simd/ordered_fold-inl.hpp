@@ -7,8 +7,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace upsweep::detail::HWY_NAMESPACE {
 
-// `In` may be a 16-bit float, which widens as it is loaded.
-template <class T, class Op, class In = T>
+// `In` may be a 16-bit float, which widens as it is loaded. With `Skips`, a NaN is read as +0.
+template <class T, class Op, class In = T, bool Skips = false>
 class ordered_fold {
   using ops = lanes<T, Op>;
   using vector = typename ops::vector;
@@ -22,13 +22,24 @@ class ordered_fold {
   using turn = transposes<T>;
   static constexpr std::int64_t columns = turn::columns;
 
+  static HWY_INLINE vector present(vector x) {
+    if constexpr (Skips) x = hn::IfThenElseZero(hn::Eq(x, x), x);
+    return x;
+  }
+
+  static HWY_INLINE T element(const In* at) {
+    const T x = ops::element(at);
+    if constexpr (Skips) return hn::GetLane(present(ops::broadcast(x)));  // with no branch
+    return x;
+  }
+
   // Folds the next `columns` elements of each lane's run into `run`. With `Write`, it stores each.
   template <bool Write>
   static HWY_INLINE vector fold_columns(vector run, const In* in, T* out) {
     std::array<T, static_cast<std::size_t>(columns * n)> results;  // it stays in registers
     T* next = results.data();
     turn::read(in, radix, [&](vector x) UPSWEEP_SIMD_LAMBDA {
-      ops::store(run = ops::apply(run, x), std::exchange(next, next + n));
+      ops::store(run = ops::apply(run, present(x)), std::exchange(next, next + n));
     });
     if constexpr (Write) {
       next = results.data();
@@ -61,7 +72,7 @@ class ordered_fold {
 #pragma GCC unroll 32
     for (std::int64_t j = first; j < first + radix; ++j) {
       for (std::int64_t at = j; T & run : runs) {
-        run = combine(run, ops::element(in + at));
+        run = combine(run, element(in + at));
         if constexpr (Write) out[at] = run;
         at += radix;
       }
@@ -104,7 +115,7 @@ class ordered_fold {
     count = std::min(count, radix - before.position() % radix);
     T run = before.level(0).value_or(ops::neutral());
     for (std::int64_t i = 0; i < count; ++i) {
-      run = combine(run, ops::element(in + i));
+      run = combine(run, element(in + i));
       if constexpr (Write) out[i] = run;
     }
     for (int k = 1; Write && k < before.depth(); ++k) {
@@ -177,10 +188,11 @@ class ordered_fold {
     for (std::int64_t j = 0; j < radix; j += columns) {
       if (j % (radix / 2) == 0) pause();
       std::int64_t taken = j;
-      turn::template read<Backwards>(
-          in + place(j, columns, radix), radix, [&](vector x) UPSWEEP_SIMD_LAMBDA {
-            ops::store(run = ops::apply(run, x), turned.data() + place(taken++, 1, radix) * n);
-          });
+      turn::template read<Backwards>(in + place(j, columns, radix), radix,
+                                     [&](vector x) UPSWEEP_SIMD_LAMBDA {
+                                       ops::store(run = ops::apply(run, present(x)),
+                                                  turned.data() + place(taken++, 1, radix) * n);
+                                     });
     }
     alignas(vector_bytes) std::array<T, static_cast<std::size_t>(n)> bases;
 #pragma GCC unroll 8
@@ -252,7 +264,8 @@ class ordered_fold {
   static constexpr kernel_set<carry_type> kernels = [] {
     kernel_set<carry_type> all{tile_size, inclusive_scan, reduce,     write_prefix,
                                combine,   radix,          fill<false>};
-    if constexpr (std::same_as<In, T> && std::same_as<Op, plus>) all.fill_backwards = fill<true>;
+    if constexpr (std::same_as<In, T> && std::same_as<Op, plus> && !Skips)
+      all.fill_backwards = fill<true>;
     all.drain = drain_type::drain_all;
     all.refills = true;
     all.drains_to_float16 = may_narrow;

@@ -55,7 +55,6 @@ class step_columns {
   }
 
   // Two rows share the loads of their carries. More would crowd one set of the cache.
-  template <int Rows>
   struct row_pointers {
     step_pointers<T> first;
     step_pointers<T> last;
@@ -69,7 +68,7 @@ class step_columns {
 
   // Returns false, and stores nothing, if it needs doing again.
   template <bool Exact, int Rows, class Tag>
-  static HWY_INLINE bool scan_vector(Tag d, const row_pointers<Rows>& at, std::int64_t column) {
+  static HWY_INLINE bool scan_vector(Tag d, const row_pointers& at, std::int64_t column) {
     using math = step_lanes<Tag>;
     auto g0 = hn::LoadU(d, at.first.gains + column);
     auto v0 = hn::LoadU(d, at.first.terms + column);
@@ -106,13 +105,13 @@ class step_columns {
                               first.terms + k * block_.terms_pitch,
                               first.out + k * block_.out_pitch};
     };
-    const row_pointers<Rows> at{pointers(row),      pointers(row + Rows - 1),
-                                level(0),           level(0) + block_.level_pitch,
-                                outer_.data(),      outer_count_,
-                                block_.level_pitch, is_open};
+    const row_pointers at{pointers(row),      pointers(row + Rows - 1),
+                          level(0),           level(0) + block_.level_pitch,
+                          outer_.data(),      outer_count_,
+                          block_.level_pitch, is_open};
     const std::int64_t columns = block_.columns;
     const auto take = [&](auto d, std::int64_t column) UPSWEEP_SIMD_LAMBDA {
-      if (!scan_vector<false>(d, at, column)) scan_vector<true>(d, at, column);
+      if (!scan_vector<false, Rows>(d, at, column)) scan_vector<true, Rows>(d, at, column);
     };
     if (block_.lead == 0) return for_each_vector(0, columns, take);
     const std::int64_t lead = block_.lead * width_of<T>;

@@ -24,6 +24,7 @@ extern const widening_table widening;
 extern const line_kernel_table line_table;
 extern const compaction_table compaction;
 extern const step_table recurrence;
+extern const gap_table gaps;
 
 namespace {
 
@@ -46,7 +47,7 @@ constexpr any_grouping_table free_groupings{
     listed_numbers::table([]<class T>() { return &find_tie<tied_as<T>>; })};
 
 constexpr kernel_table table{&free_groupings, &in_order,   &scaled_products, &widening,
-                             &line_table,     &compaction, &recurrence};
+                             &line_table,     &compaction, &recurrence,      &gaps};
 
 }  // namespace
 }  // namespace HWY_NAMESPACE

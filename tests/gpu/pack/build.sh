@@ -7,7 +7,7 @@ root=$(cd "$here/../../.." && pwd)
 pack=$1
 work=$2
 most_mebibytes=60
-programs=(conformance_gpu cuda_arguments c_sweep_gpu bench_gpu bench_gpu_c sweep_gpu)
+programs=(conformance_gpu cuda_arguments c_sweep_gpu c_gaps_gpu bench_gpu bench_gpu_c sweep_gpu)
 
 cccl=$("$here/../fetch_cccl.sh" "$root/build/cccl")
 # The C library's CPU kernels do not run here, so it gets only the plainest.

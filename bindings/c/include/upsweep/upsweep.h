@@ -44,7 +44,12 @@ typedef enum upsweep_type UPSWEEP_ANY_INT {
   UPSWEEP_FLOAT32 = 10,
   UPSWEEP_FLOAT64 = 11,
   UPSWEEP_FLOAT16 = 12, /* these two are never accumulators */
-  UPSWEEP_BFLOAT16 = 13
+  UPSWEEP_BFLOAT16 = 13,
+  UPSWEEP_TIME64 = 14,      /* a count of any unit, in which INT64_MIN is missing, as NumPy's NaT */
+  UPSWEEP_LONG_DOUBLE = 15, /* not on devices */
+  UPSWEEP_COMPLEX64 = 16,
+  UPSWEEP_COMPLEX128 = 17,
+  UPSWEEP_COMPLEX_LONG_DOUBLE = 18
 } upsweep_type;
 
 typedef enum upsweep_op UPSWEEP_ANY_INT {
@@ -71,7 +76,8 @@ typedef enum upsweep_algorithm UPSWEEP_ANY_INT {
   UPSWEEP_UNIQUE = 9,         /* of the keys in `in` */
   UPSWEEP_RUN_LENGTHS = 10,   /* the same; `out` takes the lengths */
   UPSWEEP_REDUCE_BY_KEY = 11, /* by the keys in `marks` */
-  UPSWEEP_RECURRENCE = 12     /* out[i] = gains[i] * out[i - 1] + in[i] */
+  UPSWEEP_RECURRENCE = 12,    /* out[i] = gains[i] * out[i - 1] + in[i] */
+  UPSWEEP_FILL_FORWARD = 13   /* each missing value becomes the last one that was not */
 } upsweep_algorithm;
 
 typedef enum upsweep_lines UPSWEEP_ANY_INT {
@@ -129,6 +135,8 @@ typedef struct upsweep_call {
   const upsweep_array* keys_out; /* if not null, takes the first key of each run */
   const upsweep_array* count;    /* of compaction: takes the number of results */
   const upsweep_array* gains;    /* of the recurrence: they broadcast to `in`, as in NumPy */
+  const upsweep_array* mask;     /* if not null, a reduction takes the elements where it is true */
+  int32_t skip_missing;          /* a NaN or NaT counts as the identity */
 } upsweep_call;
 
 #ifdef __cplusplus

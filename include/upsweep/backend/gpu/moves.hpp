@@ -25,10 +25,15 @@ UPSWEEP_DEVICE void with_plainest(const Array& array, const Use& use) {
 template <class Array, int Width = bytes_of<typename Array::value_type>>
 inline constexpr int loads_in_flight = converts<Array> || Width > 8 ? 4 : 8;
 
+template <class Array>
+struct loaded : std::type_identity<typename Array::value_type> {};
+template <converts Array>
+struct loaded<Array> : std::type_identity<typename Array::stored_bits> {};
+
 // Calls `put(k, element)` for the element at each `offset_of(k)`, after starting all the loads.
 template <int Count, class Array, class OffsetOf, class Put>
 UPSWEEP_DEVICE void gather(const Array& array, const OffsetOf& offset_of, const Put& put) {
-  slots<std::conditional_t<converts<Array>, std::uint64_t, typename Array::value_type>, Count> held;
+  slots<typename loaded<Array>::type, Count> held;
   UPSWEEP_UNROLL(Count)
   for (int k = 0; k < Count; ++k) {
     if constexpr (converts<Array>) {
