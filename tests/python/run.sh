@@ -14,6 +14,8 @@ usage: tests/python/run.sh [--torch] [PYTEST ARGS]  run the tests; without --tor
        tests/python/run.sh lint                     ruff and mypy
        tests/python/run.sh bench [GROUP...]         measure beside NumPy and PyTorch
        tests/python/run.sh grid [PATTERN]           measure everyday calls beside NumPy
+       tests/python/run.sh gaps [PATTERN]           measure calls on missing values beside their peers
+       tests/python/run.sh numpy                    run NumPy's own tests with Upsweep swapped in
        tests/python/run.sh configure                only add the extension to the build directory
 TEXT
 }
@@ -76,6 +78,15 @@ case ${1:-} in
   grid)
     build_package
     "$python" bench/grid/everyday.py "${@:2}"
+    ;;
+  gaps)
+    build_package
+    "$python" -m pip install --quiet --no-compile bottleneck pandas >&2
+    "$python" bench/grid/gaps.py "${@:2}"
+    ;;
+  numpy)
+    build_package
+    "$python" tests/python/numpy_suite.py
     ;;
   *)
     build_package

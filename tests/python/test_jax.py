@@ -55,5 +55,10 @@ def test_refusals():
         upsweep.sum(jax.random.key(0))
     with pytest.raises(TypeError, match="out is not supported"):
         upsweep.cumsum(ones, out=ones)
-    with pytest.raises(TypeError, match="complex64 is not supported"):
-        upsweep.cumsum(ones * 1j)
+
+
+def test_gaps_masks_and_complex_numbers():
+    x = jax.numpy.array([1, np.nan, 2])
+    assert upsweep.nansum(x, where=x != 2) == 1
+    assert upsweep.fill_forward(x).tolist() == [1, 1, 2]
+    assert upsweep.cumulative_sum(x[::2] * 1j, include_initial=True).tolist() == [0, 1j, 3j]

@@ -1,5 +1,6 @@
 """The functions as Python objects, and the GIL."""
 
+import doctest
 import inspect
 import pickle
 import subprocess
@@ -21,8 +22,15 @@ def test_functions_can_be_inspected_and_pickled(name):
     for parameter in parameters[1:]:
         assert f"\n{parameter}: " in function.__doc__
     if hasattr(np, name):
-        shared = [p for p in inspect.signature(getattr(np, name)).parameters if p != "where"]
+        shared = list(inspect.signature(getattr(np, name)).parameters)
         assert parameters[: len(shared)] == shared
+
+
+@pytest.mark.parametrize("name", upsweep.__all__)
+def test_each_function_has_an_example_that_runs(name):
+    text, names = getattr(upsweep, name).__doc__, {"np": np, "upsweep": upsweep}
+    example = doctest.DocTestParser().get_doctest(text, names, name, None, None)
+    assert doctest.DocTestRunner().run(example) == (0, 1)
 
 
 def ordinary_calls(a, out):
@@ -33,10 +41,15 @@ def ordinary_calls(a, out):
     upsweep.sum(a)
     upsweep.min(a, 1, keepdims=True)
     upsweep.argmax(a, axis=0)
+    upsweep.nansum(a, where=a > 0)
+    upsweep.nanargmin(a.astype(complex), 1)
+    upsweep.fill_forward(a.astype("m8[s]"))
+    upsweep.cumulative_sum(a, axis=1, include_initial=True)
 
 
 def test_ordinary_calls_take_the_shortcut():
     a, out = np.ones((2, 4, 5), np.int32)
+    ordinary_calls(a, out)  # the shortcut asks Python once about each mix of types
     entered = []
     sys.setprofile(lambda frame, event, _: event == "call" and entered.append(frame.f_code.co_name))
     try:

@@ -14,7 +14,7 @@ def call(name, array):
 
 
 @pytest.mark.parametrize("name", upsweep.__all__)
-@pytest.mark.parametrize("dtype", [complex, object, "U1", "m8[s]", "i4,i4", "T"])
+@pytest.mark.parametrize("dtype", [object, "U1", "i4,i4", "T"])
 def test_unsupported_arrays(name, dtype):
     with pytest.raises(TypeError, match=r"dtype \w+.* is not supported"):
         call(name, np.zeros(3, dtype))
@@ -29,9 +29,9 @@ def test_masked_arrays(name):
 @pytest.mark.parametrize(
     ("options", "kind", "words"),
     [
-        ({"dtype": complex}, TypeError, "complex128 is not supported"),
+        ({"dtype": object}, TypeError, "object is not supported"),
         ({"dtype": "nonsense"}, TypeError, "nonsense"),
-        ({"out": np.zeros(4, complex)}, TypeError, "complex128 is not supported"),
+        ({"out": np.zeros(4, object)}, TypeError, "object is not supported"),
         ({"out": np.ma.zeros(4)}, TypeError, "masked"),
         ({"threads": -1}, ValueError, "threads is -1"),
         ({"threads": 1.0}, TypeError, "integer"),

@@ -145,7 +145,7 @@ def test_refusals():
     for a, out, words in [
         (torch.ones(3, requires_grad=True), torch.ones(3), "gradients"),
         (ones, torch.ones(3, requires_grad=True), "gradients"),
-        (ones.to(torch.complex64), None, "complex64 is not supported"),
+        (ones.to(torch.float8_e5m2), None, "float8_e5m2 is not supported"),
         (ones.to_sparse(), None, "sparse"),
         (ones.to("meta"), ones, "not on meta"),
         (torch.masked.masked_tensor(ones, ones > 0), None, "masked"),
@@ -165,3 +165,15 @@ def test_a_compiled_function_may_call_it():
         warnings.simplefilter("ignore")  # of the break in the graph
         for length in (3, 4):
             assert compiled(torch.ones(length)).tolist() == [2, 4, 6, 8][:length]
+
+
+@pytest.mark.parametrize("backend", [None, "serial"])
+def test_gaps_masks_and_complex_numbers(backend):
+    x = torch.tensor([[1, torch.nan, 2], [4, 8, torch.nan]], dtype=torch.bfloat16)
+    assert upsweep.nansum(x, (0, 1), where=x[0] != 2, backend=backend) == 13
+    assert upsweep.nanargmax(x, 1, backend=backend).tolist() == [2, 1]
+    assert upsweep.fill_forward(x, 1, backend=backend).tolist() == [[1, 1, 2], [4, 8, 8]]
+    z = torch.tensor([1j, 2j]).conj()
+    assert upsweep.cumsum(z, backend=backend).tolist() == [-1j, -3j]
+    with pytest.raises(TypeError, match="gradients"):
+        upsweep.cumsum(z.requires_grad_(), backend=backend)

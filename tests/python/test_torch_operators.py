@@ -261,3 +261,16 @@ def test_the_example_learns_the_same_weights_on_one_thread_and_on_two():
     example = Path(__file__).parents[2] / "examples" / "gated_layer.py"
     printed = subprocess.run([sys.executable, example], check=True, capture_output=True, text=True)
     assert "the same weights" in printed.stdout
+
+
+def test_a_gain_has_its_gradient_where_that_of_the_terms_overflows():
+    a = torch.tensor(1.5, requires_grad=True)
+    upsweep.recurrence(a, torch.tensor([0.0] * 300 + [1, 0, 0])).sum().backward()
+    assert a.grad == 4  # of 1 + a + a * a
+
+
+def test_the_array_api_has_gradients():
+    x = torch.tensor([2.0, 3.0], requires_grad=True)
+    products = upsweep.cumulative_prod(x, include_initial=True)
+    products.sum().backward()
+    assert (products.tolist(), x.grad.tolist()) == ([1, 2, 6], [4, 2])

@@ -17,6 +17,7 @@ namespace upsweep::python {
 namespace nb = nanobind;
 
 using dlpack_code = nb::dlpack::dtype_code;
+inline constexpr auto no_code = static_cast<dlpack_code>(UINT8_MAX);
 
 struct element {
   const char* name;
@@ -26,7 +27,7 @@ struct element {
   int bytes;
 };
 
-inline constexpr std::array<element, 13> elements{{
+inline constexpr std::array<element, 18> elements{{
     {"bool", UPSWEEP_BOOL, NPY_BOOL, dlpack_code::Bool, 1},
     {"int8", UPSWEEP_INT8, NPY_INT8, dlpack_code::Int, 1},
     {"uint8", UPSWEEP_UINT8, NPY_UINT8, dlpack_code::UInt, 1},
@@ -40,6 +41,11 @@ inline constexpr std::array<element, 13> elements{{
     {"float64", UPSWEEP_FLOAT64, NPY_FLOAT64, dlpack_code::Float, 8},
     {"float16", UPSWEEP_FLOAT16, NPY_FLOAT16, dlpack_code::Float, 2},
     {"bfloat16", UPSWEEP_BFLOAT16, NPY_NOTYPE, dlpack_code::Bfloat, 2},
+    {"time", UPSWEEP_TIME64, NPY_TIMEDELTA, no_code, 8},
+    {"float128", UPSWEEP_LONG_DOUBLE, NPY_LONGDOUBLE, no_code, sizeof(long double)},
+    {"complex64", UPSWEEP_COMPLEX64, NPY_COMPLEX64, dlpack_code::Complex, 8},
+    {"complex128", UPSWEEP_COMPLEX128, NPY_COMPLEX128, dlpack_code::Complex, 16},
+    {"complex256", UPSWEEP_COMPLEX_LONG_DOUBLE, NPY_CLONGDOUBLE, no_code, 2 * sizeof(long double)},
 }};
 
 constexpr const element& element_of(upsweep_type type) {
@@ -58,6 +64,9 @@ inline upsweep_type type_of(const PyArray_Descr* dtype) {
     // Where `long` has 64 bits, these are second names for the same types.
     types[NPY_LONGLONG] = UPSWEEP_INT64;
     types[NPY_ULONGLONG] = UPSWEEP_UINT64;
+    types[NPY_DATETIME] = UPSWEEP_TIME64;
+    if (sizeof(long double) == sizeof(double))
+      types[NPY_LONGDOUBLE] = UPSWEEP_FLOAT64, types[NPY_CLONGDOUBLE] = UPSWEEP_COMPLEX128;
     return types;
   }();
   const auto number = static_cast<std::size_t>(dtype->type_num);
@@ -88,6 +97,9 @@ inline bool describe(PyArrayObject* array, axes& storage, upsweep_array& describ
   for (int k = 0; k < rank; ++k) {
     storage.shape[static_cast<std::size_t>(k)] = PyArray_DIM(array, k);
     storage.strides[static_cast<std::size_t>(k)] = PyArray_STRIDE(array, k) >> shift;
+    // A complex number is aligned for its parts alone.
+    if (PyArray_DIM(array, k) > 1 && (PyArray_STRIDE(array, k) & ((1 << shift) - 1)) != 0)
+      return false;
     empty = empty || PyArray_DIM(array, k) == 0;
   }
   // NumPy calls an empty array aligned wherever it starts.
@@ -99,6 +111,11 @@ inline bool describe(PyArrayObject* array, axes& storage, upsweep_array& describ
   described.strides = storage.strides.data();
   return true;
 }
+
+// Room for one element of any type.
+struct any_number {
+  alignas(long double) std::array<std::byte, 2 * sizeof(long double)> bytes;
+};
 
 // A NumPy array or a DLPack capsule, held for the length of a call.
 class borrowed_array {

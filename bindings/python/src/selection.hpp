@@ -20,7 +20,7 @@ inline std::int64_t run_and_count(upsweep_call call) {
 inline bool describe_line(nb::handle given, axes& storage, upsweep_array& line) {
   return PyArray_CheckExact(given.ptr()) &&
          describe(reinterpret_cast<PyArrayObject*>(given.ptr()), storage, line) && line.rank == 1 &&
-         line.byte_swapped == 0;
+         line.byte_swapped == 0 && line.type < UPSWEEP_TIME64;
 }
 
 // With None for `source`, it selects positions. It gives None for arguments that need the general

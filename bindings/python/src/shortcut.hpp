@@ -3,93 +3,18 @@
 // other call, and any that fails, goes to that Python untouched, so errors have one source.
 #pragma once
 
-#include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
-#include "arrays.hpp"
-#include "errors.hpp"
+#include "extra_calls.hpp"
+#include "public_function.hpp"
 #include "unlocked.hpp"
 
 namespace upsweep::python {
 
-// Borrowed references. An argument that is missing or None is null.
-struct arguments {
-  PyObject* a = nullptr;
-  PyObject* axis = nullptr;
-  PyObject* dtype = nullptr;
-  PyObject* out = nullptr;
-  PyObject* keepdims = nullptr;
-  PyObject* initial = nullptr;
-  PyObject* exclusive = nullptr;
-  PyObject* reverse = nullptr;
-  PyObject* threads = nullptr;
-  PyObject* unusual = nullptr;  // any of the others
-};
-
-struct parameter {
-  PyObject* name;  // interned
-  PyObject* arguments::* slot;
-  bool takes_none;
-};
-
-inline parameter parameter_named(const char* name) {
-  struct known {
-    std::string_view name;
-    PyObject* arguments::* slot;
-    bool takes_none;
-  };
-  static constexpr std::array<known, 10> all{{{"a", &arguments::a, false},
-                                              {"counts", &arguments::a, false},
-                                              {"axis", &arguments::axis, true},
-                                              {"dtype", &arguments::dtype, true},
-                                              {"out", &arguments::out, true},
-                                              {"keepdims", &arguments::keepdims, false},
-                                              {"initial", &arguments::initial, true},
-                                              {"exclusive", &arguments::exclusive, false},
-                                              {"reverse", &arguments::reverse, false},
-                                              {"threads", &arguments::threads, false}}};
-  PyObject* const interned = PyUnicode_InternFromString(name);
-  if (interned == nullptr) throw nb::python_error();
-  for (const known& each : all) {
-    if (each.name == name) return {interned, each.slot, each.takes_none};
-  }
-  return {interned, &arguments::unusual, true};
-}
-
-// Its references are never released: static destructors run after the interpreter has gone.
-struct function {
-  upsweep_algorithm algorithm{};
-  upsweep_op op{};
-  PyObject* general = nullptr;
-  std::vector<parameter> parameters;
-  std::size_t positional = 0;
-  std::string name;
-  std::string doc;
-  PyMethodDef definition{};
-
-  bool bind(PyObject* const* values, std::size_t count, PyObject* keywords, arguments& to) const {
-    const auto take = [&](const parameter& which, PyObject* value) {
-      if (value != Py_None || !which.takes_none) to.*which.slot = value;
-    };
-    if (count > positional) return false;
-    for (std::size_t k = 0; k < count; ++k) take(parameters[k], values[k]);
-    const auto unfilled = parameters.begin() + static_cast<std::ptrdiff_t>(count);
-    for (Py_ssize_t k = 0; keywords != nullptr && k < PyTuple_GET_SIZE(keywords); ++k) {
-      const auto found = std::ranges::find(unfilled, parameters.end(),
-                                           PyTuple_GET_ITEM(keywords, k), &parameter::name);
-      if (found == parameters.end()) return false;
-      take(*found, (values + count)[k]);
-    }
-    return to.a != nullptr && to.unusual == nullptr;
-  }
-};
-
 // One attempt at a call. Each step returns false to give up, perhaps with a Python error set.
 class attempt {
  public:
-  attempt(const function& called, const arguments& given) : given_(given) {
+  attempt(function& called, const arguments& given) : called_(called), given_(given) {
     call_.algorithm = called.algorithm;
     call_.op = called.op;
   }
@@ -97,8 +22,10 @@ class attempt {
   // A new reference, or null.
   PyObject* result() {
     const bool done = read_options() && read_input() && read_axis() && choose_types() &&
-                      read_initial() && prepare_output() && run();
+                      read_initial() && read_mask() && prepare_output() && run();
     if (!done) return nullptr;
+    if (call_.skip_missing != 0 && reduces() && compares() && has_gap(call_.out, searches()))
+      nb::handle(called_.on_empty_line)();
     if (output_.is_valid()) return output_.release().ptr();
     const nb::object dtype = nb::steal(reinterpret_cast<PyObject*>(result_dtype()));
     return PyArray_Scalar(&scalar_, reinterpret_cast<PyArray_Descr*>(dtype.ptr()), nullptr);
@@ -135,19 +62,27 @@ class attempt {
     return overflow == 0 && lowest <= read && read <= highest;
   }
 
-  bool searches() const { return call_.algorithm >= UPSWEEP_ARGMIN; }
-  bool reduces() const { return call_.algorithm >= UPSWEEP_REDUCE; }
+  bool searches() const {
+    return call_.algorithm == UPSWEEP_ARGMIN || call_.algorithm == UPSWEEP_ARGMAX;
+  }
+  bool reduces() const { return call_.algorithm == UPSWEEP_REDUCE || searches(); }
+  bool scans() const { return !reduces() && call_.algorithm != UPSWEEP_OFFSETS; }
   bool compares() const { return searches() || call_.op >= UPSWEEP_MINIMUM; }
 
-  PyArray_Descr* result_dtype() const {
-    return PyArray_DescrFromType(element_of(result_type_).numpy_number);
+  // A new reference. Times keep the input's unit.
+  PyArray_Descr* dtype_of(upsweep_type type) const {
+    if (type != UPSWEEP_TIME64) return PyArray_DescrFromType(element_of(type).numpy_number);
+    return reinterpret_cast<PyArray_Descr*>(Py_NewRef(PyArray_DESCR(as_array(input_))));
   }
+  PyArray_Descr* result_dtype() const { return dtype_of(result_type_); }
 
   bool read_options() {
     bool exclusive = false;
     bool reverse = false;
     const bool plain = read_flag(given_.exclusive, exclusive) &&
-                       read_flag(given_.reverse, reverse) && read_flag(given_.keepdims, keepdims_);
+                       read_flag(given_.reverse, reverse) &&
+                       read_flag(given_.keepdims, keepdims_) &&
+                       read_flag(given_.include_initial, includes_initial_);
     if (exclusive) call_.algorithm = UPSWEEP_EXCLUSIVE_SCAN;
     call_.reverse = static_cast<std::int32_t>(reverse);
     return plain &&
@@ -163,8 +98,9 @@ class attempt {
         input_ = nb::steal(PyArray_FROM_O(items.ptr()));
     }
     if (!input_.is_valid()) return false;
-    const bool flattens = call_.algorithm < UPSWEEP_OFFSETS && given_.axis == nullptr;
-    if (flattens && PyArray_NDIM(as_array(input_)) > 1) {
+    if (scans() && given_.axis == nullptr && PyArray_NDIM(as_array(input_)) > 1 &&
+        called_.by_default != without_axis::takes_first) {
+      if (called_.by_default == without_axis::refuses) return false;
       npy_intp all = PyArray_SIZE(as_array(input_));
       PyArray_Dims one_axis{&all, 1};
       input_ = nb::steal(PyArray_Newshape(as_array(input_), &one_axis, NPY_CORDER));
@@ -177,7 +113,7 @@ class attempt {
 
   bool read_axis() {
     if (given_.axis == nullptr) {
-      if (reduces()) call_.lines = UPSWEEP_WHOLE;
+      call_.lines = reduces() ? UPSWEEP_WHOLE : UPSWEEP_ALONG_AXIS;
       return true;
     }
     if (call_.algorithm != UPSWEEP_REDUCE || !PyTuple_CheckExact(given_.axis)) {
@@ -200,43 +136,54 @@ class attempt {
     return true;
   }
 
-  upsweep_type default_result_type() const {
-    const dlpack_code kind = element_of(call_.in.type).code;
-    if (searches()) return UPSWEEP_INT64;
-    if (compares() || kind == dlpack_code::Float) return call_.in.type;
-    return kind == dlpack_code::UInt ? UPSWEEP_UINT64 : UPSWEEP_INT64;
-  }
-
   bool choose_types() {
+    PyArray_Descr* const in = PyArray_DESCR(as_array(input_));
+    PyArray_Descr* dtype = nullptr;
+    if (given_.dtype != nullptr && PyArray_DescrConverter(given_.dtype, &dtype) == NPY_FAIL)
+      return false;
+    const nb::object held = nb::steal(reinterpret_cast<PyObject*>(dtype));
     if (given_.out != nullptr && !PyArray_CheckExact(given_.out)) return false;
-    result_type_ = default_result_type();
-    if (given_.dtype != nullptr) {
-      PyArray_Descr* dtype = nullptr;
-      if (PyArray_DescrConverter(given_.dtype, &dtype) == NPY_FAIL) return false;
-      result_type_ = PyArray_ISNBO(dtype->byteorder) ? type_of(dtype) : UPSWEEP_NO_TYPE;
-      Py_DECREF(dtype);
-      if (result_type_ == UPSWEEP_NO_TYPE || (compares() && result_type_ != call_.in.type)) {
+    PyArray_Descr* const out =
+        given_.out != nullptr ? PyArray_DESCR(as_array(given_.out)) : nullptr;
+    // The rule is not asked about byte orders or the units of times.
+    for (PyArray_Descr* const each : {dtype, out}) {
+      if (each == nullptr) continue;
+      const upsweep_type type = type_of(each);
+      if (type == UPSWEEP_NO_TYPE || !PyArray_ISNBO(each->byteorder) ||
+          (type == UPSWEEP_TIME64 && each != in))
         return false;
-      }
-    } else if (given_.out != nullptr && !searches() &&
-               type_of(PyArray_DESCR(as_array(given_.out))) == call_.in.type) {
-      result_type_ = call_.in.type;
     }
-    if (!searches()) {
-      call_.accumulator = result_type_ == UPSWEEP_FLOAT16 ? UPSWEEP_FLOAT32 : result_type_;
-    }
-    return true;
+    if (call_.in.type >= UPSWEEP_TIME64 && call_.in.byte_swapped != 0) return false;
+    const settled_types types = called_.settle(in, dtype, out);
+    call_.accumulator = static_cast<upsweep_type>(types.accumulator);
+    call_.skip_missing = types.skips_missing ? 1 : 0;
+    result_type_ = static_cast<upsweep_type>(types.result);
+    // A search that fails must leave `out` as it was.
+    return result_type_ != UPSWEEP_NO_TYPE &&
+           !(types.skips_missing && searches() && out != nullptr);
   }
 
   bool read_initial() {
-    if (given_.initial == nullptr) return true;
-    if (!PyLong_CheckExact(given_.initial) && !PyFloat_CheckExact(given_.initial)) return false;
-    PyArray_Descr* const dtype = PyArray_DescrFromType(element_of(call_.accumulator).numpy_number);
-    const bool packed = PyArray_Pack(dtype, &initial_, given_.initial) == 0;
+    PyObject* const given = given_.initial;
+    if (given == nullptr) return true;
+    const bool is_plain =
+        call_.accumulator == UPSWEEP_TIME64
+            ? Py_TYPE(given) == PyArray_DESCR(as_array(input_))->typeobj
+            : PyLong_CheckExact(given) || PyFloat_CheckExact(given) || PyComplex_CheckExact(given);
+    if (!is_plain) return false;
+    PyArray_Descr* const dtype = dtype_of(call_.accumulator);
+    const bool packed = PyArray_Pack(dtype, &initial_, given) == 0;
     Py_DECREF(dtype);
     call_.init = &initial_;
     call_.init_type = call_.accumulator;
     return packed;
+  }
+
+  bool read_mask() {
+    if (given_.where == nullptr || given_.where == Py_True) return true;
+    call_.mask = &mask_;
+    return PyArray_CheckExact(given_.where) && (!compares() || given_.initial != nullptr) &&
+           describe(as_array(given_.where), mask_axes_, mask_);
   }
 
   bool is_reduced(std::int32_t axis) const {
@@ -245,10 +192,11 @@ class attempt {
   }
 
   bool prepare_output() {
+    const bool is_longer = includes_initial_ || call_.algorithm == UPSWEEP_OFFSETS;
     std::array<npy_intp, UPSWEEP_MAX_RANK> shape;
     npy_intp* end = shape.data();
     for (std::int32_t k = 0; k < call_.in.rank; ++k) {
-      if (!is_reduced(k)) *end++ = call_.in.shape[k] + (call_.algorithm == UPSWEEP_OFFSETS ? 1 : 0);
+      if (!is_reduced(k)) *end++ = call_.in.shape[k] + (is_longer && k == call_.axis ? 1 : 0);
       if (is_reduced(k) && keepdims_) *end++ = 1;
     }
     const auto rank = static_cast<int>(end - shape.data());
@@ -262,7 +210,7 @@ class attempt {
       call_.out.data = &scalar_;
       call_.out.type = result_type_;
       return true;
-    } else if (call_.algorithm < UPSWEEP_OFFSETS) {
+    } else if (scans() && !is_longer) {
       output_ = nb::steal(PyArray_NewLikeArray(as_array(input_), NPY_KEEPORDER, result_dtype(), 0));
     } else {
       const bool fortran = !searches() && PyArray_ISFORTRAN(as_array(input_));
@@ -286,26 +234,34 @@ class attempt {
   // Only a refusal is sure to have written nothing, so no other failure may be tried again.
   bool run() const {
     const bool is_short = PyArray_SIZE(as_array(input_)) < elements_worth_unlocking;
-    const upsweep_status status = is_short ? upsweep_run(&call_) : run_unlocked(call_);
+    const auto run_one = [&](const upsweep_call& call) {
+      return is_short ? upsweep_run(&call) : run_unlocked(call);
+    };
+    const upsweep_status status =
+        includes_initial_ ? run_after_identity(call_, run_one) : run_one(call_);
     if (status == UPSWEEP_INVALID_ARGUMENT) return false;
     raise_unless_ok(status);
     return true;
   }
 
+  function& called_;
   const arguments& given_;
   upsweep_call call_ = UPSWEEP_CALL_INIT;
   bool keepdims_ = false;
+  bool includes_initial_ = false;
   upsweep_type result_type_ = UPSWEEP_NO_TYPE;
   nb::object input_;
   nb::object output_;  // none for a scalar result
   axes input_axes_;
   axes output_axes_;
-  std::uint64_t initial_ = 0;
-  std::uint64_t scalar_ = 0;
+  axes mask_axes_;
+  upsweep_array mask_{};
+  any_number initial_;
+  any_number scalar_{};
 };
 
 // Not noexcept, since an exiting interpreter unwinds daemon threads through here.
-inline PyObject* call(const function& called, PyObject* const* values, Py_ssize_t count,
+inline PyObject* call(function& called, PyObject* const* values, Py_ssize_t count,
                       PyObject* keywords) {
   const auto positional = static_cast<std::size_t>(count);
   arguments given;
@@ -322,10 +278,9 @@ inline PyObject* call(const function& called, PyObject* const* values, Py_ssize_
   return PyObject_Vectorcall(called.general, values, positional, keywords);
 }
 
-// A built-in function that is to be pickled by name can carry no state, so each pair of an
-// algorithm and an operator has an entry point and a place in this table.
-inline constexpr std::size_t operator_count = UPSWEEP_MAXIMUM + 1;
-inline std::array<function, (UPSWEEP_ARGMAX + 1) * operator_count> functions;
+// A built-in function that is to be pickled by name can carry no state, so each has an entry point
+// and a place in this table.
+inline std::array<function, 24> functions;
 
 template <std::size_t Index>
 PyObject* entry_point(PyObject* /*module*/, PyObject* const* values, Py_ssize_t count,
@@ -335,22 +290,26 @@ PyObject* entry_point(PyObject* /*module*/, PyObject* const* values, Py_ssize_t 
 
 // A built-in function of `module` that behaves as `general` does.
 inline nb::object shortcut(nb::handle general, nb::handle module, const char* name, const char* doc,
-                           upsweep_algorithm algorithm, upsweep_op op, const nb::tuple& parameters,
-                           std::size_t positional) {
+                           upsweep_algorithm algorithm, upsweep_op op, without_axis by_default,
+                           nb::handle type_rule, nb::handle on_empty_line,
+                           const nb::tuple& parameters, std::size_t positional) {
   static constexpr auto entry_points = []<std::size_t... Index>(std::index_sequence<Index...>) {
     return std::array{&entry_point<Index>...};
   }(std::make_index_sequence<functions.size()>());
 
-  const std::size_t index =
-      static_cast<std::size_t>(algorithm) * operator_count + static_cast<std::size_t>(op);
+  const auto is_free = [&](const function& each) { return each.name.empty() || each.name == name; };
+  const auto index =
+      static_cast<std::size_t>(std::ranges::find_if(functions, is_free) - functions.begin());
   function& made = functions.at(index);
   made.algorithm = algorithm;
   made.op = op;
+  made.by_default = by_default;
   made.general = general.inc_ref().ptr();
+  made.type_rule = type_rule.inc_ref().ptr();
+  made.on_empty_line = on_empty_line.inc_ref().ptr();
   made.parameters.clear();
-  for (const nb::handle each : parameters) {
-    made.parameters.push_back(parameter_named(nb::str(each).c_str()));
-  }
+  for (const nb::handle each : parameters)
+    made.parameters.push_back(parameter::from(each, made.parameters.empty()));
   made.positional = positional;
   made.name = name;
   made.doc = doc;

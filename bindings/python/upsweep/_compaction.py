@@ -2,19 +2,20 @@
 
 from typing import Any, SupportsIndex
 
-from upsweep import _native
+from upsweep import _dtypes, _native
 from upsweep._axes import one_axis
 from upsweep._job import Job
-from upsweep._libraries import Array, Library, adopt, adopt_marks
-from upsweep._native import Algorithm, Lines, Op
+from upsweep._libraries import Array, Library, adopt, adopt_marks, check_not_wide
+from upsweep._native import Algorithm, Lines
 from upsweep._publish import publish_as_is
+from upsweep._rules import Work
 from upsweep._signatures import BackendName, Input
 
 
 def _job(
     algorithm: Algorithm, library: Library, source: Array, threads: int, backend: str | None
 ) -> Job:
-    return Job(library, algorithm, Op.plus, source, Lines.along_last, threads, backend)
+    return Job(library, Work(algorithm), source, Lines.along_last, threads, backend)
 
 
 def counted(
@@ -49,11 +50,14 @@ def backend_for_marks(marks: Library, inputs: Library, backend: str | None) -> s
 def flatnonzero(a: Input, *, threads: int = 0, backend: BackendName | None = None) -> Any:
     """Return the indices of the flattened input's non-zero elements, as numpy.flatnonzero does.
 
-    a: a NaN is not zero, and -0.0 is."""
+    a: a NaN is not zero, and -0.0 is.
+
+    >>> upsweep.flatnonzero([0, 3, 0, 1])
+    array([1, 3])"""
     if backend is None and (found := _native.select_plainly(a, None, threads)) is not None:
         return found
     library, source = adopt(a)
-    flags = library.flatten(library.normalise(source))
+    flags = library.flatten(library.normalise(check_not_wide(library, source, "flatnonzero")))
     return integers_from(counted(Algorithm.select_indices, library, flags, threads, backend))
 
 
@@ -72,7 +76,10 @@ def compress(
     condition: one flag for each. If there are fewer, the rest are dropped.
     a: the array to select from.
     axis: the axis to select along. None flattens the input.
-    out: an array of the input's kind and type, and the result's shape."""
+    out: an array of the input's kind and type, and the result's shape.
+
+    >>> upsweep.compress([True, False, True], [4, 5, 6])
+    array([4, 6])"""
     is_plain = axis is None and out is None and backend is None and a is not None
     if is_plain and (found := _native.select_plainly(condition, a, threads)) is not None:
         return found
@@ -94,7 +101,7 @@ def compress(
             raise IndexError(f"condition keeps an element past the axis's length, {length}")
         flags = flags[:length]
     positions = count(flags)
-    if source.ndim > 1:
+    if source.ndim > 1 or _dtypes.is_wide(library.type_name(source.dtype)):
         result = library.take(source, integers_from(positions), along)
     else:
         source = library.normalise(source[: flags.shape[0]] if flags.shape[0] < length else source)
@@ -121,8 +128,12 @@ def run_lengths(
 ) -> tuple[Any, Any]:
     """Return the first key of each run of equal ones, and the runs' lengths.
 
-    keys: one dimension. Each NaN is a run of its own."""
+    keys: one dimension. Each NaN is a run of its own.
+
+    >>> upsweep.run_lengths([7, 7, 8])
+    (array([7, 8]), array([2, 1]))"""
     library, source = adopt(keys, "keys")
+    check_not_wide(library, source, "keys")
     if source.ndim != 1:
         raise ValueError(f"keys has shape {tuple(source.shape)}, not one dimension")
     job = counted(Algorithm.run_lengths, library, library.normalise(source), threads, backend)

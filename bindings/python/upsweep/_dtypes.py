@@ -1,18 +1,38 @@
-"""NumPy's rules for result types. Types go by name, since NumPy has no bfloat16."""
+"""Facts about types. They go by name, since NumPy has no bfloat16; a time's name has its unit."""
 
-import numpy as np
+from upsweep._native import Type
 
-from upsweep._native import Op, Type
-
-SUPPORTED = tuple(each.name for each in Type if each is not Type.none)
+SUPPORTED = tuple(each.name for each in Type if each not in (Type.none, Type.time))
+TIMES = ("timedelta64", "datetime64")
 
 
 def is_integer(name: str) -> bool:
     return "int" in name
 
 
-def compares(op: Op) -> bool:
-    return op in (Op.minimum, Op.maximum)
+def is_time(name: str) -> bool:
+    return name.startswith(TIMES)
+
+
+def is_complex(name: str) -> bool:
+    return name.startswith("complex")
+
+
+def is_inexact(name: str) -> bool:
+    return "float" in name or is_complex(name)
+
+
+def is_wide(name: str) -> bool:
+    """Only the scans, reductions and searches take these."""
+    return is_complex(name) or name == "float128"
+
+
+def can_be_missing(name: str) -> bool:
+    return is_inexact(name) or is_time(name)
+
+
+def native(name: str) -> Type:
+    return Type.time if is_time(name) else Type[name]
 
 
 def accumulator(result: str) -> str:
@@ -26,19 +46,5 @@ def common_float(first: str, second: str) -> str:
     return "float64" if "float64" in (first, second) else "float32"
 
 
-def default_result(op: Op, source: str) -> str:
-    if compares(op) or "float" in source:
-        return source
-    return "uint64" if source.startswith("uint") else "int64"
-
-
-def working_type(op: Op, source: str, out: str) -> str:
-    """The type to combine in, for a call with `out` and no `dtype`."""
-    if ("float" in source) != ("float" in out):
-        # The rule of every language. NumPy would go on to a float that holds the integers.
-        return accumulator(source if "float" in source else out)
-    common = np.promote_types(accumulator(source), accumulator(out)).name
-    if is_integer(source) and is_integer(out) and not is_integer(common):
-        # NumPy takes uint64 with a signed type to float64, which loses digits for nothing.
-        return default_result(op, source)
-    return common
+def unsupported(name: str, purpose: str) -> TypeError:
+    return TypeError(f"dtype {name} is not supported for {purpose}")

@@ -4,12 +4,14 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from upsweep import _native
+from upsweep import _dtypes, _native
 from upsweep._libraries import is_tensor
+from upsweep._native import Type, WithoutAxis
+from upsweep._rules import Work
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -37,7 +39,8 @@ def untraced(general: Callable[Parameters, Result]) -> Callable[Parameters, Resu
 
 def publish_traceable(general: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     general.__module__ = "upsweep"
-    general.__doc__ = f"{inspect.cleandoc(general.__doc__ or '')}\n{_SHARED_DOC}"
+    text, _, example = inspect.cleandoc(general.__doc__ or "").partition("\n\n>>> ")
+    general.__doc__ = f"{text}\n{_SHARED_DOC}\n\n>>> {example}"
     return general
 
 
@@ -60,24 +63,48 @@ def traceable_on_tensors(
     return call
 
 
+def _type_rule(work: Work, *dtypes: np.dtype[Any] | None) -> tuple[Type, Type, bool]:
+    """For the shortcut: the accumulator, the result and whether to skip, or none to give way."""
+    source: Any
+    source, dtype, out = (None if each is None else each.name for each in dtypes)
+    try:
+        types = work.types(source, dtype, out)
+    except TypeError:
+        return Type.none, Type.none, False
+    if types.source != source or types.result != (out or types.result):
+        return Type.none, Type.none, False
+    return (
+        _dtypes.native(types.accumulator),
+        _dtypes.native(types.result),
+        work.skips_missing(source),
+    )
+
+
 def publish(
     general: Callable[Parameters, Result],
     name: str,
-    algorithm: _native.Algorithm,
-    op: _native.Op,
+    work: Work,
     doc: str,
+    example: str,
+    by_default: WithoutAxis = WithoutAxis.flattens,
 ) -> Callable[Parameters, Result]:
+    """`example` is a call's arguments, then " -> " and what it returns."""
     general.__name__ = general.__qualname__ = name
-    parameters = inspect.signature(general).parameters
-    bare = inspect.Signature([p.replace(annotation=p.empty) for p in parameters.values()])
+    parameters = tuple(inspect.signature(general).parameters.values())
+    bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
+    arguments, result = example.split(" -> ")
+    text = f"{inspect.cleandoc(doc)}\n{_OUT_DOC}\n{_SHARED_DOC}"
     return _native.shortcut(
         untraced(general),
         sys.modules["upsweep"],
         name,
         # This is where `inspect` looks for a built-in function's signature.
-        f"{name}{bare}\n--\n\n{inspect.cleandoc(doc)}\n{_OUT_DOC}\n{_SHARED_DOC}",
-        algorithm,
-        op,
-        tuple(parameters),
+        f"{name}{bare}\n--\n\n{text}\n\n>>> upsweep.{name}({arguments})\n{result}",
+        work.algorithm,
+        work.op,
+        by_default,
+        functools.partial(_type_rule, work),
+        work.report_empty_line,
+        parameters,
         general.__code__.co_argcount,
     )

@@ -9,8 +9,9 @@ from upsweep._axes import one_axis
 from upsweep._job import Job
 from upsweep._libraries import Array, adopt, adopt_marks, is_tensor
 from upsweep._lines import Options, apply_options, axis_or_dim, chosen_marks
-from upsweep._native import Algorithm, Backend, Lines, Op, Type
+from upsweep._native import Algorithm, Lines, Op, Type
 from upsweep._publish import publish_traceable, untraced
+from upsweep._rules import Work
 from upsweep._signatures import BackendName, Input
 
 _PLAIN_TYPES = (np.dtype(np.float32), np.dtype(np.float64))
@@ -38,12 +39,8 @@ def _run_plainly(a: Any, b: Any, options: Options) -> Array | None:
             lines=Lines.along_axis,
             axis=options.dim,
             reverse=options.reverse,
-            marks=None,
-            keys_out=None,
             gains=np.asarray(a),
-            backend=Backend.cpu,
             threads=options.threads,
-            stream=0,
         )
     except (TypeError, ValueError):
         return None
@@ -61,17 +58,20 @@ def run_recurrence(a: Input, b: Input, options: Options, out: Array | None = Non
         raise ValueError(f"b has {terms.ndim} dimensions; recurrence takes {_native.MAX_RANK}")
     holder, gains = adopt_marks(a, "a", library)
     result = library.type_name(terms.dtype)
+    gains_type = holder.type_name(gains.dtype)
+    for name in (result, gains_type):
+        if _dtypes.is_wide(name) or _dtypes.is_time(name):
+            raise _dtypes.unsupported(name, "recurrence")
     if "float" not in result:
         result = library.storable("float64")
         terms = library.convert(terms, result)
-    gains_type = holder.type_name(gains.dtype)
     if gains.ndim and "float" not in gains_type:
         gains = holder.convert(gains, _dtypes.accumulator(result))
     elif gains.ndim:
         result = _dtypes.common_float(result, gains_type)
 
     threads, backend = options.threads, options.backend
-    job = Job(library, Algorithm.recurrence, Op.plus, terms, Lines.along_axis, threads, backend)
+    job = Job(library, Work(Algorithm.recurrence), terms, Lines.along_axis, threads, backend)
     job.axis = one_axis(options.dim, terms.ndim)
     job.gains = holder, holder.normalise(gains)
     apply_options(job, options)
@@ -105,7 +105,10 @@ def recurrence(
     out: an array of the kind and shape of b. It may overlap the inputs.
     by_offsets: k + 1 integers, rising from 0 to n, that cut the axis into k segments.
     by_flags: n flags; a segment starts at each that is not 0.
-    by_keys: n numbers; a segment is a run of equal ones."""
+    by_keys: n numbers; a segment is a run of equal ones.
+
+    >>> upsweep.recurrence(0.5, [4.0, 4.0, 4.0])
+    array([4., 6., 7.])"""
     marks = chosen_marks(by_offsets, by_flags, by_keys)
     options = Options(axis_or_dim(axis, dim, -1), reverse, initial, *marks, threads, backend)
     if out is None and is_tensor(b):

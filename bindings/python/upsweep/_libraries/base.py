@@ -22,7 +22,7 @@ class Library(ABC):
     """One library, on the input's device."""
 
     on_gpu = False
-    types = _dtypes.SUPPORTED
+    types = tuple(name for name in _dtypes.SUPPORTED if name not in ("float128", "complex256"))
 
     @abstractmethod
     def adopt(self, value: object) -> Array:
@@ -44,11 +44,15 @@ class Library(ABC):
     def empty(self, shape: Shape, type_name: str, like: Array | None) -> Array:
         """A new array, with its axes in the order of `like`'s if that is given."""
 
+    @abstractmethod
+    def packed(self, array: Array, shape: Shape) -> Array:
+        """This library's array or NumPy's, broadcast into a row-major one on the input's device."""
+
     def type_name(self, dtype: Any) -> str:
         return self.supported(np.dtype(dtype).name)
 
     def supported(self, name: str) -> str:
-        if name not in self.types:
+        if name.partition("[")[0] not in self.types:
             raise TypeError(f"dtype {name} is not supported; upsweep takes {', '.join(self.types)}")
         return name
 
@@ -61,6 +65,9 @@ class Library(ABC):
 
     def convert(self, array: Array, type_name: str) -> Array:
         return array.astype(type_name)
+
+    def copy(self, array: Array) -> Array:
+        return self.convert(array, self.type_name(array.dtype))
 
     def flatten(self, array: Array) -> Array:
         return array if array.ndim == 1 else self.reshape(array, (math.prod(array.shape),))

@@ -43,6 +43,11 @@ class CuPy(Library):
                 return self._cupy.empty(shape, type_name)
             return self._cupy.empty_like(like, type_name)
 
+    def packed(self, array: Array, shape: Shape) -> Array:
+        cupy = self._cupy
+        with self._device:
+            return cupy.ascontiguousarray(cupy.broadcast_to(cupy.asarray(array), shape))
+
     def convert(self, array: Array, type_name: str) -> Array:
         with self._device:
             return super().convert(array, type_name)

@@ -59,6 +59,9 @@ class Jax(Library):
     def empty(self, shape: Shape, type_name: str, like: Array | None) -> Array:
         return self._jax.numpy.empty(shape, type_name, device=self._device)
 
+    def packed(self, array: Array, shape: Shape) -> Array:
+        return self._jax.numpy.broadcast_to(self._jax.device_put(array, self._device), shape)
+
     def storable(self, type_name: str) -> str:
         return str(self._jax.dtypes.canonicalize_dtype(type_name).name)
 

@@ -6,23 +6,30 @@ import numpy as np
 
 from upsweep import _dtypes
 from upsweep._libraries.base import Array, Library, Shape, wrong_out
-from upsweep._libraries.plain import plain_array
+from upsweep._libraries.plain import Nulls, plain_array
 
 _TYPES = tuple(name for name in _dtypes.SUPPORTED if name != "bfloat16")
 # A dtype works out its name slowly, in Python.
-_NAMES = {np.dtype(name): name for name in _TYPES}
+_NAMES = {np.dtype(code): np.dtype(code).name for code in "?bBhHiIlLqQefdgFDG"}
+
+
+def _is_aligned(array: Array) -> bool:
+    """NumPy aligns a complex number for its parts, and the kernels step by whole elements."""
+    in_step = array.dtype.kind != "c" or not any(step % array.itemsize for step in array.strides)
+    return bool(array.flags.aligned) and in_step
 
 
 class NumPy(Library):
-    types = _TYPES
+    types = _TYPES + _dtypes.TIMES
 
-    def __init__(self, argument: str) -> None:
+    def __init__(self, argument: str, nulls: Nulls = None) -> None:
         self._argument = argument
+        self._nulls = nulls
 
     def adopt(self, value: object) -> Array:
-        array = plain_array(value, self._argument)
+        array = plain_array(value, self._argument, self._nulls)
         name = self.type_name(array.dtype)
-        return array if array.flags.aligned else array.astype(name)
+        return array if _is_aligned(array) else array.astype(name)
 
     def normalise(self, array: Array) -> Array:
         name = self.type_name(array.dtype)
@@ -44,11 +51,14 @@ class NumPy(Library):
     def empty(self, shape: Shape, type_name: str, like: Array | None) -> Array:
         return np.empty(shape, type_name) if like is None else np.empty_like(like, type_name)
 
+    def packed(self, array: Array, shape: Shape) -> Array:
+        return np.asarray(np.broadcast_to(array, shape), order="C")
+
     def type_name(self, dtype: Any) -> str:
         return _NAMES.get(np.dtype(dtype)) or super().type_name(dtype)
 
     def is_addressable(self, array: Array) -> bool:
-        return bool(array.flags.aligned and array.dtype.isnative)
+        return _is_aligned(array) and array.dtype.isnative
 
     def finish(self, result: Array) -> Array:
         return result[()] if result.ndim == 0 else result

@@ -62,17 +62,23 @@ class Torch(Library):
             return self._input.new_empty(shape, dtype=dtype)
         return self._torch.empty_like(like, dtype=dtype)
 
+    def packed(self, array: Array, shape: Shape) -> Array:
+        if not isinstance(array, self._torch.Tensor):
+            array = self._torch.from_numpy(array.copy()).to(self._device)
+        return array.expand(shape).contiguous()
+
     def type_name(self, dtype: Any) -> str:
         if isinstance(dtype, self._torch.dtype):
             return self.supported(str(dtype).removeprefix("torch."))
         return super().type_name(dtype)
 
     def is_addressable(self, array: Array) -> bool:
-        # DLPack knows nothing of a negation that PyTorch has put off.
-        return not array.is_neg() and array.data_ptr() % array.element_size() == 0
+        # DLPack knows nothing of a negation or a conjugation that PyTorch has put off.
+        is_lazy = array.is_neg() or array.is_conj()
+        return not is_lazy and array.data_ptr() % array.element_size() == 0
 
     def convert(self, array: Array, type_name: str) -> Array:
-        return array.to(getattr(self._torch, type_name))
+        return array.to(getattr(self._torch, type_name), copy=True)
 
     def permute(self, array: Array, axes: tuple[int, ...]) -> Array:
         return array.permute(axes)

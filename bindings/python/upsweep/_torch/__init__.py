@@ -15,6 +15,7 @@ from upsweep._libraries import plain_number
 from upsweep._libraries.numpy import NumPy
 from upsweep._libraries.torch import Torch, check_dense
 from upsweep._lines import Options
+from upsweep._native import Op
 from upsweep._publish import untraced
 from upsweep._torch import operators
 from upsweep._torch.registration import Tensor
@@ -65,7 +66,7 @@ def _settled(options: Options, rank: int, dtype: Any) -> Options:
     )
 
 
-def scan(name: str, a: Tensor, options: Options) -> Tensor:
+def scan(op: Op, a: Tensor, options: Options, includes_initial: bool = False) -> Tensor:
     check_dense(torch, a)
     dtype = options.dtype
     if dtype is not None and not isinstance(dtype, torch.dtype):
@@ -74,8 +75,13 @@ def scan(name: str, a: Tensor, options: Options) -> Tensor:
         a = a.flatten()
     if options.dim is None:
         options = Options(0, *options[1:])
-    chosen = operators.cumsum if name == "cumsum" else operators.cumprod
-    return chosen((a,), _settled(options, a.ndim, dtype))
+    chosen = operators.cumsum if op is Op.plus else operators.cumprod
+    options = _settled(options, a.ndim, dtype)
+    results = chosen((a,), options)
+    if not includes_initial:
+        return results
+    shape = [1 if k == options.dim else n for k, n in enumerate(results.shape)]
+    return torch.cat((results.new_full(shape, 0 if op is Op.plus else 1), results), options.dim)
 
 
 def recurrence(a: Any, b: Tensor, options: Options) -> Tensor:

@@ -9,10 +9,10 @@ from typing import Any
 import torch
 
 import upsweep
-from upsweep import _dtypes
 from upsweep._lines import Options
-from upsweep._native import Op
+from upsweep._native import Algorithm, Op
 from upsweep._recurrence import run_recurrence
+from upsweep._rules import Work
 from upsweep._scans import run_scan
 from upsweep._torch.registration import Operator, Tensor, Tensors
 
@@ -29,8 +29,18 @@ def _bare(options: Options, *, backwards: bool = False) -> Options:
     return options._replace(reverse=reverse, initial=None, exclusive=False, dtype=None)
 
 
-def _times_previous(weights: Tensor, values: Tensor, options: Options, dtype: Any = None) -> Tensor:
-    """weights[i] * values[i - 1], made in one array. `initial` comes before a line, or else 0."""
+def _times_previous(
+    weights: Tensor,
+    values: Tensor,
+    options: Options,
+    dtype: Any = None,
+    *,
+    spares_zeros: bool = False,
+) -> Tensor:
+    """weights[i] * values[i - 1], made in one array. `initial` comes before a line, or else 0.
+
+    With `spares_zeros`, an infinite weight times a zero is 0, as in the recurrence itself.
+    """
     dim, steps = options.dim, values.shape[options.dim] - 1
     if steps < 0:
         return weights * values
@@ -53,7 +63,12 @@ def _times_previous(weights: Tensor, values: Tensor, options: Options, dtype: An
             product.masked_fill_(heads, value)
 
     start_lines(options.initial or 0)
+    spared = product == 0 if spares_zeros else None
     product.mul_(weights)
+    if spared is not None:
+        spared &= product.isnan()
+        spared &= weights == weights
+        product.masked_fill_(spared, 0)
     if options.initial is None:
         start_lines(0)  # even where a weight is not finite
     return product
@@ -68,21 +83,21 @@ def _carried_back(gains: Tensor, outer: Tensor, options: Options) -> Tensor:
 
 
 class Scan(Operator):
-    op: Op
+    work: Work
 
     def run(self, tensors: Tensors, options: Options) -> Tensor:
         (a,) = tensors
-        return run_scan(self.op, a, options._replace(marks=_beside(options.marks, a)))
+        return run_scan(self.work, a, options._replace(marks=_beside(options.marks, a)))
 
     def empty_result(self, tensors: Tensors, options: Options) -> Tensor:
         (a,) = tensors
-        default = _dtypes.default_result(self.op, str(a.dtype).removeprefix("torch."))
+        default = self.work.default_result(str(a.dtype).removeprefix("torch."))
         return torch.empty_like(a, dtype=options.dtype or getattr(torch, default))
 
 
 class Cumsum(Scan):
     name = "cumsum"
-    op = Op.plus
+    work = Work(Algorithm.inclusive_scan, Op.plus)
 
     def gradients(self, context: Any, saved: Tensors, options: Options, outer: Tensor) -> Tensors:
         backwards = _bare(options, backwards=True)._replace(exclusive=options.exclusive)
@@ -96,7 +111,7 @@ class Cumprod(Scan):
     """It is a recurrence with no terms, so its derivatives of any order hold at zeros."""
 
     name = "cumprod"
-    op = Op.multiplies
+    work = Work(Algorithm.inclusive_scan, Op.multiplies)
 
     def saved(self, tensors: Tensors, result: Tensor) -> Tensors:
         return (*tensors, result)
@@ -185,7 +200,7 @@ class Recurrence(Operator):
         shape = (1,) * (results.ndim - gains.ndim) + tuple(gains.shape)
         axes = sum(1 << k for k in range(results.ndim) if shape[k] != results.shape[k])
         wide = torch.promote_types(results.dtype, torch.float32)
-        each = _times_previous(carried, results, options, wide if axes else None)
+        each = _times_previous(carried, results, options, wide if axes else None, spares_zeros=True)
         if axes:
             dtype = torch.promote_types(gains.dtype, each.dtype)
             summed = Options(axes, threads=options.threads, backend=options.backend, dtype=dtype)
