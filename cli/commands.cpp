@@ -36,6 +36,18 @@ std::string origin_of_report() {
          system.sysname + " " + system.release + " " + system.machine;
 }
 
+// The two are read side by side.
+void check_mask(const input_file& mask, const input_file& in) {
+  const auto refuse = [&](const std::string& cause) {
+    throw std::runtime_error(mask.path() + ": " + cause);
+  };
+  if (mask.header().type.id != UPSWEEP_BOOL)
+    refuse("it holds " + std::string(mask.header().type.name) + ", and a mask holds bool");
+  if (mask.header().shape != in.header().shape) refuse("its shape is not that of " + in.path());
+  if (mask.header().column_major != in.header().column_major)
+    refuse("its order, C or Fortran, is not that of " + in.path());
+}
+
 // Null if the suite was not compiled for it.
 suite_runner runner_for(upsweep_backend backend, [[maybe_unused]] bool in_buffers) {
   using namespace conformance;
@@ -76,17 +88,24 @@ void write_scan(const request& asked) {
 void print_reduction(const request& asked) {
   input_file in(asked.input);
   const plan job = make_plan(asked, in.header());
+  std::optional<input_file> mask;
+  if (asked.mask) check_mask(mask.emplace(*asked.mask), in);
   require_available(asked.backend);
 
   // Nothing is printed until all is known, so that a failure leaves no partial answer.
   const std::int64_t total = job.result.elements();
   const int width = job.result.type.width;
-  pipeline work(asked, job, in, {.bytes_held = total * width});
+  pipeline work(asked, job, in, {.bytes_held = total * width}, mask ? &*mask : nullptr);
   std::vector<std::byte> all(static_cast<std::size_t>(total * width));
   work.run([&](std::int64_t first, std::int64_t count, const std::byte* results) {
     std::memcpy(all.data() + first * width, results, static_cast<std::size_t>(count * width));
   });
 
+  for (std::int64_t i = 0; asked.searches() && i < total; ++i) {
+    std::int64_t index = 0;
+    std::memcpy(&index, all.data() + i * width, sizeof(index));
+    if (index < 0) throw std::runtime_error(in.path() + ": a line has nothing but missing values");
+  }
   row_major_walk walk(job.result.column_major ? job.result.shape : std::vector{total}, 0);
   for (std::int64_t i = 0; i < total; ++i) {
     print_line(format_number(all.data() + walk.next() * width, job.result.type));

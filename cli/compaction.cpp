@@ -92,6 +92,7 @@ void write_selection(const request& asked) {
   require_available(asked.backend);
   const held_inputs given(asked);
   npy_header result{given.file.header().type, {given.file.header().elements()}};
+  result.unit = given.file.header().unit;
   const bool keeps_all = asked.algorithm == UPSWEEP_PARTITION;
   const held_line apart(asked.input, result.type, keeps_all ? result.elements() : 0);
   const held_line& results = keeps_all ? apart : given.in;
@@ -118,6 +119,7 @@ void print_runs(const request& asked) {
     // As for one run, which is never empty.
     job = make_plan(asked, {given.file.header().type, {1}});
     call.op = asked.op;
+    call.skip_missing = asked.skips_missing ? 1 : 0;
     call.accumulator = job.accumulator;
     call.init_type = job.init.type;
     call.init = asked.init ? &job.init.value : nullptr;

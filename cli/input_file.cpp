@@ -22,9 +22,10 @@ void make_native(const npy_header& header, std::byte* elements, std::size_t byte
     for (std::size_t i = 0; i < bytes; ++i) elements[i] = std::byte{elements[i] != std::byte{}};
   }
   if (!header.byte_swapped) return;
-  if (header.type.width == 2) swap_bytes<std::uint16_t>(elements, bytes);
-  if (header.type.width == 4) swap_bytes<std::uint32_t>(elements, bytes);
-  if (header.type.width == 8) swap_bytes<std::uint64_t>(elements, bytes);
+  const int part = header.type.width / (header.type.kind == 'c' ? 2 : 1);
+  if (part == 2) swap_bytes<std::uint16_t>(elements, bytes);
+  if (part == 4) swap_bytes<std::uint32_t>(elements, bytes);
+  if (part == 8) swap_bytes<std::uint64_t>(elements, bytes);
 }
 
 }  // namespace

@@ -95,6 +95,7 @@ class command_line {
     app_.require_subcommand(0, 1);
     app_.footer("`upsweep SUBCOMMAND --help` lists a subcommand's options.");
     add_scan();
+    add_fill();
     add_reduction("reduce", UPSWEEP_REDUCE, "Print the sum, or another reduction, of a .npy file");
     add_reduction("argmin", UPSWEEP_ARGMIN, "Print the index of the first NaN or least element");
     add_reduction("argmax", UPSWEEP_ARGMAX, "Print the index of the first NaN or greatest element");
@@ -131,10 +132,28 @@ class command_line {
     add_flag(scan, "--exclusive", "Leave each element out of its own result");
     add_flag(scan, "--reverse", "Scan from the last element to the first");
     add_arithmetic(scan);
+    add_skipping(scan);
     add_axis_and_backend(scan);
     scan.callback([this, &scan] {
+      asked_.skips_missing = is_set(scan, "--skip-missing");
       if (is_set(scan, "--exclusive")) asked_.algorithm = UPSWEEP_EXCLUSIVE_SCAN;
       asked_.reverse = is_set(scan, "--reverse");
+      action_ = [this] { return write_scan(finished_request()), true; };
+    });
+  }
+
+  void add_fill() {
+    CLI::App& fill = *app_.add_subcommand(
+        "fill-forward", "Write a .npy file with each NaN or NaT replaced by the value before it");
+    fill.footer("Example: upsweep fill-forward prices.npy filled.npy --axis 0");
+    add_input(fill);
+    add_output(fill);
+    add_flag(fill, "--reverse", "Take the value after it");
+    add_init(fill);
+    add_axis_and_backend(fill);
+    fill.callback([this, &fill] {
+      asked_.algorithm = UPSWEEP_FILL_FORWARD;
+      asked_.reverse = is_set(fill, "--reverse");
       action_ = [this] { return write_scan(finished_request()), true; };
     });
   }
@@ -147,10 +166,18 @@ class command_line {
       add_arithmetic(command);
       add_marks(command, "--by-keys", "KEYS",
                 "A .npy file of keys. Each run prints its key and its result");
+      add_text(command, "--where", "MASK",
+               "A .npy file of bool, shaped as IN, that says which elements count",
+               [this](const std::string& path) { asked_.mask = path_or(path, "/dev/stdin"); });
     }
+    add_skipping(command);
     add_axis_and_backend(command);
-    command.callback([this, algorithm] {
-      if (asked_.marks && asked_.axis) throw CLI::ValidationError("--by-keys", "takes no --axis");
+    command.callback([this, &command, algorithm] {
+      if (asked_.marks && (asked_.axis || asked_.mask))
+        throw CLI::ValidationError("--by-keys", "takes no --axis or --where");
+      if (asked_.mask == asked_.input && asked_.input == "/dev/stdin")
+        throw CLI::ValidationError("--where", "is read beside IN, so only one can be -");
+      asked_.skips_missing = is_set(command, "--skip-missing");
       asked_.algorithm = asked_.marks ? UPSWEEP_REDUCE_BY_KEY : algorithm;
       action_ = [this] {
         return (asked_.marks ? print_runs : print_reduction)(finished_request()), true;
@@ -218,10 +245,18 @@ class command_line {
     });
   }
 
-  void add_arithmetic(CLI::App& command) {
-    add_choice(command, "--op", "The operator (default: plus)", operators, op_);
+  static void add_skipping(CLI::App& command) {
+    add_flag(command, "--skip-missing", "Leave out each NaN or NaT");
+  }
+
+  void add_init(CLI::App& command) {
     add_text(command, "--init", "NUMBER", "A value that starts each line",
              [this](const std::string& text) { asked_.init = text; });
+  }
+
+  void add_arithmetic(CLI::App& command) {
+    add_choice(command, "--op", "The operator (default: plus)", operators, op_);
+    add_init(command);
     add_choice(command, "--dtype", "The type to compute in and give (default: NumPy's)",
                element_types, asked_.dtype);
   }

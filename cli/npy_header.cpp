@@ -50,16 +50,14 @@ std::string_view describe_kind(char kind) {
     case 'O':
       return "pickled Python objects";
     case 'c':
-      return "complex numbers";
     case 'f':
       return "long doubles";
     case 'S':
     case 'U':
       return "strings";
     case 'M':
-      return "datetimes";
     case 'm':
-      return "timedeltas";
+      return "times of an unknown unit";
     case 'V':
       return "raw bytes";
     default:
@@ -68,12 +66,14 @@ std::string_view describe_kind(char kind) {
 }
 
 [[noreturn]] void refuse_type(const std::string& what) {
-  refuse("holds " + what + "; only bool, integers and float16 to float64 are supported");
+  refuse(
+      "holds " + what +
+      "; only bool, integers, float16 to float64, complex64, complex128 and times are supported");
 }
 
 // Any of NumPy's spellings, without the byte order. Null if it is none of our types.
 const element_type* type_called(std::string_view code) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 12> spellings{{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 16> spellings{{
       {"b1", " ? bool bool_ "},
       {"i1", " b byte int8 "},
       {"u1", " B ubyte uint8 "},
@@ -86,14 +86,26 @@ const element_type* type_called(std::string_view code) {
       {"f2", " e half float16 "},
       {"f4", " f single float32 "},
       {"f8", " d double float float64 "},
+      {"c8", " F csingle complex64 "},
+      {"c16", " D cdouble complex complex128 "},
+      {"m8", " m timedelta64 "},
+      {"M8", " M datetime64 "},
   }};
   if (code.find(' ') != std::string_view::npos) return nullptr;
   const std::string word = ' ' + std::string(code) + ' ';
   for (const auto& [usual, others] : spellings) {
     if (code == usual || others.find(word) != std::string_view::npos)
-      return find_type(usual[0], usual[1] - '0');
+      return find_type(usual[0], usual == "c16" ? 16 : usual[1] - '0');
   }
   return nullptr;
+}
+
+// Such as [ns] or [25D].
+bool is_unit(std::string_view text) {
+  constexpr std::string_view names = " Y] M] W] D] h] m] s] ms] us] ns] ps] fs] as] ";
+  const std::size_t name = text.find_first_not_of("0123456789", 1);
+  return name <= 10 && text.find(' ') == std::string_view::npos &&
+         names.find(' ' + std::string(text.substr(name)) + ' ') != std::string_view::npos;
 }
 
 // Reads the one Python literal that a header may be, without recursion.
@@ -126,14 +138,16 @@ class dictionary_parser {
     if (accept("[") || accept("(")) refuse_type("a structured array");
     const std::string_view descr = quoted();
     const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
-    const element_type* type = type_called(code);
-    if (type == nullptr) {
+    const std::string_view unit = code.substr(std::min(code.find('['), code.size()));
+    const element_type* type = type_called(code.substr(0, code.size() - unit.size()));
+    if (type == nullptr || (!unit.empty() && !(type->is_time() && is_unit(unit)))) {
       const bool is_code = !code.empty() && (code[0] != 'f' || code == "f12" || code == "f16");
       const bool has_order = code.size() < descr.size();
       refuse_type(std::string(describe_kind(is_code && has_order ? code[0] : '?')) + " (" +
                   excerpt(descr) + ")");
     }
     header_.type = *type;
+    header_.unit = unit;
     header_.byte_swapped = descr[0] == swapped_order && type->width > 1;
   }
 
@@ -257,7 +271,7 @@ std::string format_npy_header(const npy_header& header) {
   const char order = header.byte_swapped ? swapped_order : native_order;
   std::string text = "{'descr': '";
   text += header.type.width == 1 ? '|' : order;
-  text += header.type.kind + std::to_string(header.type.width);
+  text += header.type.kind + std::to_string(header.type.width) + header.unit;
   text += header.column_major ? "', 'fortran_order': True" : "', 'fortran_order': False";
   text += ", 'shape': (";
   for (std::size_t i = 0; i < header.shape.size(); ++i) {

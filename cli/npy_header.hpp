@@ -21,6 +21,7 @@ struct npy_header {
   std::vector<std::int64_t> shape;
   bool column_major = false;  // false wherever the two orders are the same
   bool byte_swapped = false;
+  std::string unit{};  // of times, with its brackets
 
   [[nodiscard]] std::int64_t elements() const;
 };

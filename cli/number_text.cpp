@@ -40,6 +40,13 @@ std::string format_as(const std::byte* element) {
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
 }
 
+// As Python reads it.
+template <class Part>
+std::string format_complex(const std::byte* element) {
+  const std::string imaginary = format_as<Part>(element + sizeof(Part));
+  return format_as<Part>(element) + (imaginary.starts_with('-') ? "" : "+") + imaginary + 'j';
+}
+
 }  // namespace
 
 typed_number parse_init(const std::string& text, const element_type& type) {
@@ -53,12 +60,14 @@ typed_number parse_init(const std::string& text, const element_type& type) {
   const int unused_bits = 64 - (type.kind == 'b' ? 1 : 8 * type.width);
 
   bool parsed = false;
-  if (type.kind == 'f') {
-    number.type = type.id;
-    parsed = type.width == 4 ? parse_real(text, std::strtof, number.value.single)
-                             : parse_real(text, std::strtod, number.value.real);
-  } else if (type.kind == 'i') {
-    number.type = UPSWEEP_INT64;
+  if (type.is_inexact()) {
+    const bool is_single = type.id == UPSWEEP_FLOAT32 || type.id == UPSWEEP_COMPLEX64;
+    if (type.kind == 'c') wanted = "a real" + wanted.substr(1);
+    number.type = is_single ? UPSWEEP_FLOAT32 : UPSWEEP_FLOAT64;
+    parsed = is_single ? parse_real(text, std::strtof, number.value.single)
+                       : parse_real(text, std::strtod, number.value.real);
+  } else if (type.kind == 'i' || type.is_time()) {
+    number.type = type.is_time() ? UPSWEEP_TIME64 : UPSWEEP_INT64;
     parsed = integer(INT64_MIN >> unused_bits, INT64_MAX >> unused_bits, number.value.whole);
   } else {
     number.type = UPSWEEP_UINT64;
@@ -91,6 +100,14 @@ std::string format_number(const std::byte* element, const element_type& type) {
       return format_as<float16, float>(element);
     case UPSWEEP_FLOAT32:
       return format_as<float>(element);
+    case UPSWEEP_COMPLEX64:
+      return format_complex<float>(element);
+    case UPSWEEP_COMPLEX128:
+      return format_complex<double>(element);
+    case UPSWEEP_TIME64: {
+      const std::string count = format_as<std::int64_t>(element);
+      return count == std::to_string(INT64_MIN) ? "NaT" : count;
+    }
     default:
       return format_as<double>(element);
   }

@@ -22,7 +22,8 @@ struct typed_number {
 // Refuses text that is no value of `type`, which is not float16.
 typed_number parse_init(const std::string& text, const element_type& type);
 
-// The fewest digits that read back as the same value. A float16 is shown as its float.
+// The fewest digits that read back as the same value. A float16 is shown as its float, and a
+// time as its count of units.
 std::string format_number(const std::byte* element, const element_type& type);
 
 }  // namespace upsweep::cli

@@ -1,6 +1,7 @@
 #include "cli/pipeline.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "cli/memory.hpp"
@@ -9,7 +10,7 @@
 namespace upsweep::cli {
 namespace {
 
-// In elements: enough to share among threads, and at most 8 MiB.
+// In elements: enough to share among threads, and at most 16 MiB.
 constexpr std::int64_t piece = std::int64_t{1} << 20;
 
 // A slab of up to this many bytes, in and out, is held whole, which is the fastest way.
@@ -27,14 +28,19 @@ void gather(const std::byte* from, row_major_walk walk, std::int64_t count, std:
 
 }  // namespace
 
-pipeline::pipeline(const request& asked, const plan& job, input_file& in, sink_traits sink)
+pipeline::pipeline(const request& asked, const plan& job, input_file& in, sink_traits sink,
+                   input_file* mask)
     : asked_(asked), job_(job), file_(in) {
+  sources_.push_back({in});
+  if (mask != nullptr) sources_.push_back({*mask});
+  const int read_bytes = in.header().type.width + (mask != nullptr ? 1 : 0);
+  const bool can_seek = in.seekable() && (mask == nullptr || mask->seekable());
   const element_type& type = in.header().type;
   const bool in_place = asked.scans() && type.id == job.result.type.id;
   const std::int64_t slab = job.length * job.width;
-  const int element_bytes = type.width + (asked.scans() && !in_place ? job.result.type.width : 0);
+  const int element_bytes = read_bytes + (asked.scans() && !in_place ? job.result.type.width : 0);
   if (slab > (job.width == 1 ? piece : most_slab_bytes / element_bytes))
-    choose_strips(sink.seekable && (in.seekable() || job.transposes));
+    choose_strips(sink.seekable && (can_seek || job.transposes));
   const std::int64_t slabs_in_piece = piece / std::max<std::int64_t>({slab, job.width, 1});
   slabs_at_once_ = std::min(std::max<std::int64_t>(slabs_in_piece, 1), job.slabs);
 
@@ -43,9 +49,9 @@ pipeline::pipeline(const request& asked, const plan& job, input_file& in, sink_t
   const std::int64_t out_count = asked.scans() ? in_count
                                  : streams     ? strip_columns_
                                                : slabs_at_once_ * job.width;
-  const std::int64_t in_bytes = in_count * type.width;
+  const std::int64_t in_bytes = in_count * read_bytes;
   const std::int64_t out_bytes = in_place ? 0 : out_count * job.result.type.width;
-  const std::int64_t whole_bytes = job.transposes ? job.length * type.width : 0;
+  const std::int64_t whole_bytes = job.transposes ? job.length * read_bytes : 0;
   // These devices' copy may be in host memory too.
   const int copies = asked.backend.takes_buffers() ? 2 : 1;
   // The bound keeps the sum inside 63 bits.
@@ -55,10 +61,12 @@ pipeline::pipeline(const request& asked, const plan& job, input_file& in, sink_t
   const auto allocate = [](std::int64_t bytes) {
     return buffer(new std::byte[static_cast<std::size_t>(bytes)]);
   };
-  untransposed_ = allocate(whole_bytes);
-  in_ = allocate(in_bytes);
+  for (source& each : sources_) {
+    each.untransposed = allocate(whole_bytes / read_bytes * each.file.header().type.width);
+    each.elements = allocate(in_count * each.file.header().type.width);
+  }
   separate_out_ = allocate(out_bytes);
-  out_ = in_place ? in_.get() : separate_out_.get();
+  out_ = in_place ? sources_[0].elements.get() : separate_out_.get();
 }
 
 // Leaves them unset if the slab cannot be taken in the order in which it comes.
@@ -88,7 +96,9 @@ void pipeline::check_memory(std::int64_t bytes) const {
 
 void pipeline::run(const result_sink& sink) {
   if (job_.result.elements() == 0) return;
-  if (job_.transposes) read(0, job_.length, untransposed_.get());
+  for (source& each : sources_) {
+    if (job_.transposes) read(each.file, 0, job_.length, each.untransposed.get());
+  }
   if (strip_columns_ > 0) {
     for (std::int64_t slab = 0; slab < job_.slabs; ++slab) {
       for (std::int64_t column = 0; column < job_.width; column += strip_columns_)
@@ -104,7 +114,7 @@ void pipeline::run_by_slabs(const result_sink& sink) {
   const std::int64_t slab = job_.length * job_.width;
   for (std::int64_t first = 0; first < job_.slabs; first += slabs_at_once_) {
     const std::int64_t slabs = std::min(slabs_at_once_, job_.slabs - first);
-    load(first * slab, slabs * slab, in_.get());
+    load(first * slab, slabs * slab, 0);
     compute(slabs, job_.length, job_.width);
     deliver(first * results_per_slab(), slabs * results_per_slab(), out_, sink);
   }
@@ -124,8 +134,7 @@ void pipeline::stream_strip(std::int64_t slab, std::int64_t column, std::int64_t
     // The rows of a strip as wide as the slab lie together.
     const std::int64_t stretches = columns == job_.width ? 1 : rows;
     const std::int64_t count = rows * columns / stretches;
-    for (std::int64_t k = 0; k < stretches; ++k)
-      load(first + k * job_.width, count, in_.get() + k * count * file_.header().type.width);
+    for (std::int64_t k = 0; k < stretches; ++k) load(first + k * job_.width, count, k * count);
     if (scanners.empty()) compute(1, rows, columns);
     for (std::int64_t k = 0; const auto& scanner : scanners)
       continue_column(k++, rows, columns, scanner.get());
@@ -135,21 +144,26 @@ void pipeline::stream_strip(std::int64_t slab, std::int64_t column, std::int64_t
   if (!asked_.scans()) deliver(slab * job_.width + column, columns, out_, sink);
 }
 
-void pipeline::load(std::int64_t first, std::int64_t count, std::byte* elements) {
-  if (!job_.transposes) return read(first, count, elements);
-  const int width = file_.header().type.width;
-  const auto copy = width == 1   ? gather<1>
-                    : width == 2 ? gather<2>
-                    : width == 4 ? gather<4>
-                                 : gather<8>;
-  copy(untransposed_.get(), row_major_walk(file_.header().shape, first), count, elements);
-  advance(count);
+// To the element `place` of each source's buffer.
+void pipeline::load(std::int64_t first, std::int64_t count, std::int64_t place) {
+  for (source& each : sources_) {
+    const int width = each.file.header().type.width;
+    std::byte* const elements = each.elements.get() + place * width;
+    if (!job_.transposes) {
+      read(each.file, first, count, elements);
+      continue;
+    }
+    constexpr std::array by_width{gather<1>, gather<2>, gather<4>, gather<8>, gather<16>};
+    by_width.at(static_cast<std::size_t>(std::countr_zero(static_cast<unsigned>(width))))(
+        each.untransposed.get(), row_major_walk(file_.header().shape, first), count, elements);
+    advance(count);
+  }
 }
 
-void pipeline::read(std::int64_t first, std::int64_t count, std::byte* elements) {
+void pipeline::read(input_file& from, std::int64_t first, std::int64_t count, std::byte* elements) {
   for (std::int64_t done = 0; done < count; done += piece) {
     const std::int64_t part = std::min(piece, count - done);
-    file_.read(first + done, part, elements + done * file_.header().type.width);
+    from.read(first + done, part, elements + done * from.header().type.width);
     advance(part);
   }
 }
@@ -174,9 +188,13 @@ void pipeline::continue_column(std::int64_t column, std::int64_t rows, std::int6
 }
 
 // `call.out` is given as a reduction's.
-void pipeline::submit(upsweep_call& call) const {
+void pipeline::submit(upsweep_call call) const {
   if (asked_.scans()) call.out = call.in;
-  call.in.data = in_.get();
+  upsweep_array mask = call.in;
+  mask.data = sources_.back().elements.get(), mask.type = UPSWEEP_BOOL;
+  call.mask = sources_.size() > 1 ? &mask : nullptr;
+  call.skip_missing = asked_.skips_missing ? 1 : 0;
+  call.in.data = sources_[0].elements.get();
   call.out.data = out_;
   call.algorithm = asked_.algorithm;
   call.op = asked_.op;
@@ -204,7 +222,8 @@ void pipeline::deliver(std::int64_t first, std::int64_t count, const std::byte* 
 void pipeline::advance(std::int64_t elements) {
   elements_moved_ += elements;
   const std::int64_t total =
-      file_.header().elements() * (job_.transposes ? 2 : 1) + job_.result.elements();
+      file_.header().elements() * std::ssize(sources_) * (job_.transposes ? 2 : 1) +
+      job_.result.elements();
   const double share = static_cast<double>(elements_moved_) / static_cast<double>(total);
   status_.show("upsweep: " + std::to_string(static_cast<int>(100 * share)) + "%");
 }

@@ -19,13 +19,22 @@ struct sink_traits {
 
 class pipeline {
  public:
-  // Refuses a job that would not fit in memory. The first three arguments must outlive this.
-  pipeline(const request& asked, const plan& job, input_file& in, sink_traits sink);
+  // Refuses a job that would not fit in memory. The arguments must outlive this. A mask is laid
+  // out as the input is.
+  pipeline(const request& asked, const plan& job, input_file& in, sink_traits sink,
+           input_file* mask = nullptr);
 
   void run(const result_sink& sink);
 
  private:
   using buffer = std::unique_ptr<std::byte[]>;  // NOLINT(*-c-arrays): a vector would zero it
+
+  // A file, and what is held of it.
+  struct source {
+    input_file& file;
+    buffer untransposed{};
+    buffer elements{};
+  };
 
   void choose_strips(bool can_seek);
   [[nodiscard]] std::int64_t results_per_slab() const;
@@ -33,12 +42,12 @@ class pipeline {
   void run_by_slabs(const result_sink& sink);
   void stream_strip(std::int64_t slab, std::int64_t column, std::int64_t columns,
                     const result_sink& sink);
-  void load(std::int64_t first, std::int64_t count, std::byte* elements);
-  void read(std::int64_t first, std::int64_t count, std::byte* elements);
+  void load(std::int64_t first, std::int64_t count, std::int64_t place);
+  void read(input_file& from, std::int64_t first, std::int64_t count, std::byte* elements);
   void compute(std::int64_t slabs, std::int64_t rows, std::int64_t columns);
   void continue_column(std::int64_t column, std::int64_t rows, std::int64_t columns,
                        upsweep_scanner* scanner);
-  void submit(upsweep_call& call) const;
+  void submit(upsweep_call call) const;
   void deliver(std::int64_t first, std::int64_t count, const std::byte* results,
                const result_sink& sink);
   void advance(std::int64_t elements);
@@ -50,8 +59,7 @@ class pipeline {
   std::int64_t strip_columns_ = 0;
   std::int64_t strip_rows_ = 0;
   std::int64_t slabs_at_once_ = 1;
-  buffer untransposed_;
-  buffer in_;
+  std::vector<source> sources_;  // the input, and any mask
   buffer separate_out_;
   std::byte* out_ = nullptr;
   status_line status_;

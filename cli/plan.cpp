@@ -10,15 +10,25 @@ namespace {
 element_type result_type(const request& asked, const element_type& input) {
   if (asked.searches()) return *find_type('i', 8);
   if (asked.dtype) return *asked.dtype;
-  const bool widens =
-      input.kind != 'f' && (asked.op == UPSWEEP_PLUS || asked.op == UPSWEEP_MULTIPLIES);
+  const bool widens = !input.is_inexact() && !input.is_time() &&
+                      asked.algorithm != UPSWEEP_FILL_FORWARD &&
+                      (asked.op == UPSWEEP_PLUS || asked.op == UPSWEEP_MULTIPLIES);
   return widens ? *find_type(input.kind == 'u' ? 'u' : 'i', 8) : input;
+}
+
+void check_times(const request& asked, const element_type& input, const element_type& result) {
+  if (result.kind != input.kind)
+    throw std::runtime_error(asked.input + ": --dtype cannot turn " + std::string(input.name) +
+                             " into " + std::string(result.name));
+  if (input.kind == 'M' && asked.op == UPSWEEP_PLUS && asked.algorithm != UPSWEEP_FILL_FORWARD)
+    throw std::runtime_error(asked.input + ": dates have no sum; pass --op min or --op max");
 }
 
 void choose_types(const request& asked, const element_type& input, plan& job) {
   const element_type type = job.result.type = result_type(asked, input);
   if (asked.searches()) return;
-  if (!detail::entry(detail::listed_facts, asked.op).takes_reals && type.kind == 'f') {
+  if (input.is_time() || type.is_time()) check_times(asked, input, type);
+  if (!detail::entry(detail::listed_facts, asked.op).takes_reals && type.is_inexact()) {
     throw std::runtime_error("a bitwise --op needs integers or bool, not " +
                              std::string(type.name));
   }
@@ -55,7 +65,8 @@ void check_not_empty(const request& asked) {
   if (asked.searches()) throw std::runtime_error(asked.input + ": there are no elements to search");
   // The library would give the identity, which a script could take for an element.
   if (!asked.init && (asked.op == UPSWEEP_MINIMUM || asked.op == UPSWEEP_MAXIMUM)) {
-    throw std::runtime_error(asked.input + ": the minimum or maximum of no elements needs --init");
+    throw std::runtime_error(asked.input + ": the minimum or maximum " +
+                             (asked.mask ? "with --where" : "of no elements") + " needs --init");
   }
 }
 
@@ -64,12 +75,13 @@ void check_not_empty(const request& asked) {
 plan make_plan(const request& asked, const npy_header& array) {
   plan job;
   choose_types(asked, array.type, job);
+  if (job.result.type.is_time()) job.result.unit = array.unit;
   if (asked.axis) {
     lay_out_along_axis(asked, array, job);
   } else {
     lay_out_flat(asked, array, job);
   }
-  if (job.length == 0 && !asked.scans()) check_not_empty(asked);
+  if ((job.length == 0 || asked.mask) && !asked.scans()) check_not_empty(asked);
   return job;
 }
 

@@ -14,8 +14,10 @@ struct request {
   std::string input;
   std::string output;
   std::optional<std::string> marks;  // the file of flags or keys
+  std::optional<std::string> mask;   // the file that says which elements count
   upsweep_op op = UPSWEEP_PLUS;
   bool reverse = false;
+  bool skips_missing = false;
   std::optional<int> axis;
   std::optional<std::string> init;
   std::optional<element_type> dtype;
@@ -23,7 +25,8 @@ struct request {
   int threads = 0;
 
   [[nodiscard]] bool scans() const {
-    return algorithm == UPSWEEP_INCLUSIVE_SCAN || algorithm == UPSWEEP_EXCLUSIVE_SCAN;
+    return algorithm == UPSWEEP_INCLUSIVE_SCAN || algorithm == UPSWEEP_EXCLUSIVE_SCAN ||
+           algorithm == UPSWEEP_FILL_FORWARD;
   }
   [[nodiscard]] bool searches() const {
     return algorithm == UPSWEEP_ARGMIN || algorithm == UPSWEEP_ARGMAX;

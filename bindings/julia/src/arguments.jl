@@ -7,7 +7,11 @@ function position_in(choices, value, what)
     return Int32(found)
 end
 
-type_code(T::Type) = position_in(ELEMENTS, T, "number types")
+function type_code(T::Type)
+    code = position_in(ELEMENTS, T, "number types")
+    return T <: Complex ? COMPLEX64 + (T === ComplexF64) : code
+end
+
 operator_code(op) = position_in(OPERATORS, op, "operators") - Int32(1)
 backend_code(backend) = position_in(BACKENDS, backend, "back ends") - Int32(1)
 
@@ -58,16 +62,18 @@ end
 # Along dimension `d`, which may be past the last, or over all of `A` if it is `nothing`. `more` are
 # the call's other arrays, by their names in upsweep.h.
 function run!(algorithm, op, B, A, d, more::NamedTuple=(;); init=nothing, reverse::Bool=false,
-              backend::Union{Nothing,Symbol}=nothing, threads::Integer=0)
+              skipnan::Bool=false, backend::Union{Nothing,Symbol}=nothing, threads::Integer=0)
     arrays = (; input=A, output=B, more...)
     device = device_of(arrays...)
     backend = backend_code(chosen_backend(backend, device))
     d = d === nothing ? d : min(d, ndims(A) + 1)
     rank = max(ndims(A), something(d, 0))
-    is_scan = algorithm <= exclusive_scan || algorithm == steps
-    reverse && algorithm != steps && throw(ArgumentError("only recurrence takes reverse"))
+    is_scan = algorithm <= exclusive_scan || algorithm >= steps
+    reverse && algorithm < steps &&
+        throw(ArgumentError("only recurrence and fill_forward take reverse"))
+    broadcasts = is_scan || haskey(more, :mask)
     tables = (; input=axes_table(A, rank), output=axes_table(B, is_scan ? rank : ndims(B)),
-              map(array -> axes_table(array, is_scan && ndims(array) > 0 ? rank : ndims(array)), more)...)
+              map(array -> axes_table(array, broadcasts && ndims(array) > 0 ? rank : ndims(array)), more)...)
     start = [something(init, false)]
     init_type = type_code(eltype(start))
     run = library_function(:upsweep_run)
@@ -84,7 +90,8 @@ function run!(algorithm, op, B, A, d, more::NamedTuple=(;); init=nothing, revers
                           init_type, init=init === nothing ? C_NULL : pointer(start), lines,
                           axis=rank - something(d, rank), reverse, wait, backend, threads, queue,
                           marks=get(described, :marks, CArray()), extremes=place(:extremes),
-                          keys_out=place(:keys_out), count=place(:count), gains=place(:gains)))
+                          keys_out=place(:keys_out), count=place(:count), gains=place(:gains),
+                          mask=place(:mask), skip_missing=skipnan))
     end
     return B
 end

@@ -13,6 +13,7 @@
     lengths_of_runs
     totals_of_runs
     steps
+    filling
 end
 
 const ALONG_LAST = Int32(0)
@@ -20,7 +21,8 @@ const ALONG_AXIS = Int32(1)
 const WHOLE = Int32(2)
 
 const ELEMENTS = (Bool, Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64, Float32, Float64,
-                  Float16)
+                  Float16, ComplexF32, ComplexF64)
+const COMPLEX64 = Int32(16)  # those before it are in the order of upsweep_type
 const OPERATORS = (+, *, min, max, &, |, xor)
 const BACKENDS = (:cpu, :serial, :gpu, :opencl, :metal)
 
@@ -56,6 +58,8 @@ Base.@kwdef struct CCall
     keys_out::Ptr{CArray} = C_NULL
     count::Ptr{CArray} = C_NULL
     gains::Ptr{CArray} = C_NULL
+    mask::Ptr{CArray} = C_NULL
+    skip_missing::Int32 = 0
 end
 
 "A back end is missing, or its device failed."

@@ -39,6 +39,7 @@ end
     include("bits.jl")
     include("compaction.jl")
     include("recurrence.jl")
+    include("gaps.jl")
     include("bad_input.jl")
 
     @testset "a long call lets other threads collect garbage" begin
