@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(upsweep VERSION 0.2.0 LANGUAGES CXX
+include(cmake/version.cmake)
+project(upsweep VERSION ${upsweep_release} LANGUAGES CXX
   DESCRIPTION "Scans and reductions with the same bits on every back end")
 
 include(CMakePackageConfigHelpers)

@@ -124,5 +124,6 @@ if(TARGET index_lines)
   upsweep_test(examples ${CMAKE_CURRENT_SOURCE_DIR}/examples_test.sh $<TARGET_FILE_DIR:index_lines>)
 endif()
 
+upsweep_test(version ${CMAKE_CURRENT_SOURCE_DIR}/version_test.sh ${CMAKE_CXX_COMPILER} ${PROJECT_VERSION})
 upsweep_test(includes ${CMAKE_CURRENT_SOURCE_DIR}/check_includes.sh)
-set_tests_properties(includes PROPERTIES LABELS plain_only)
+set_tests_properties(version includes PROPERTIES LABELS plain_only)

@@ -1,5 +1,5 @@
 set(public_headers $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 # For programs and modules that contain the library in place of loading it.
 set(source ${PROJECT_SOURCE_DIR}/src)
@@ -75,7 +75,8 @@ file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_I
 file(RELATIVE_PATH prefix_to_include ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(upsweep.pc.in upsweep.pc @ONLY)
 install(TARGETS upsweep_c EXPORT upsweep-targets)
-install(DIRECTORY include/upsweep TYPE INCLUDE)
+install(FILES include/upsweep/upsweep.h ${PROJECT_SOURCE_DIR}/include/upsweep/version.h
+  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/upsweep)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/upsweep.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "upsweep/core/standard.hpp"
+#include "upsweep/version.h"
 
 #if UPSWEEP_HAS_CXX20
 #include "upsweep/algorithm/all.hpp"

@@ -18,7 +18,7 @@ if grep -Ei 'opencl|cuda|upsweep' <<<"$needed"; then fail "the library needs the
 # Empty files hide the real ones.
 mkdir -p "$work/no_drivers"
 touch "$work"/no_drivers/{libOpenCL.so.1,libcuda.so.1}
-"$compiler" -std=c99 -I"$here/../../bindings/c/include" "$here/interface_test.c" "$library" -lm \
+"$compiler" -std=c99 -I"$here"/../../{bindings/c/,}include "$here/interface_test.c" "$library" -lm \
   -o "$work/interface_test"
 LD_LIBRARY_PATH=$work/no_drivers:$(dirname "$library") "$work/interface_test" | tee "$work/reasons"
 grep -Eq '^upsweep::gpu: (not built|there is no device)' "$work/reasons" || fail "gpu gave no reason"

@@ -14,7 +14,7 @@ fi
 
 mkdir -p "$work/corpus" "$work/found"
 "$compiler" -std=c++20 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-  -D_GLIBCXX_ASSERTIONS -I "$root" -I "$root/bindings/c/include" \
+  -D_GLIBCXX_ASSERTIONS -I "$root" -I "$root/include" -I "$root/bindings/c/include" \
   "$root/cli/npy_header.cpp" "$root/tests/cli/fuzz_header.cpp" -o "$work/fuzz_header"
 
 cd "$work"

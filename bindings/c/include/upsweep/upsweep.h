@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "upsweep/version.h"
+
 #define UPSWEEP_API __attribute__((visibility("default")))
 #define UPSWEEP_MAX_RANK 16
 
