@@ -1,6 +1,4 @@
-find_package(CLI11 2.1 CONFIG QUIET)
-
-if(CLI11_FOUND)
+if(TARGET CLI11::CLI11)
   # All that needs neither the library nor the suite, for the unit test to share.
   add_library(upsweep_cli_parts OBJECT input_file.cpp memory.cpp npy_header.cpp number_text.cpp
     output_file.cpp plan.cpp verify.cpp)
@@ -26,9 +24,11 @@ if(CLI11_FOUND)
     set_property(TARGET upsweep_cli APPEND PROPERTY
       INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${bin_to_lib})
   endif()
-  install(TARGETS upsweep_cli)
+  if(NOT SKBUILD)  # the Python extension holds the command
+    install(TARGETS upsweep_cli)
+  endif()
 else()
-  message(STATUS "Skipping the command: CLI11 2.1 or later was not found")
+  message(STATUS "Skipping the command: CLI11 2.1 or later was neither found nor fetched")
 endif()
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)

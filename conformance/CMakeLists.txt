@@ -24,7 +24,7 @@ endif()
 if(TARGET upsweep_opencl)
   target_sources(upsweep_conformance PRIVATE runners/opencl.cpp)
   target_link_libraries(upsweep_conformance PRIVATE upsweep::opencl)
-  target_include_directories(upsweep_conformance SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+  target_include_directories(upsweep_conformance SYSTEM PRIVATE ${upsweep_opencl_headers})
   target_compile_definitions(upsweep_conformance PUBLIC UPSWEEP_CONFORMS_ON_OPENCL)
 endif()
 

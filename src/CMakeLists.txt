@@ -1,5 +1,3 @@
-find_package(hwy 1.0.3 CONFIG REQUIRED)
-find_package(TBB 2021 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 # The slowest to compile come first.
@@ -9,7 +7,8 @@ upsweep_library(upsweep upsweep cpu/simd/tables.cpp cpu/simd/line_tables.cpp cpu
   cpu/plain_products.cpp cpu/scan.cpp cpu/segments.cpp cpu/shares.cpp cpu/short_lines.cpp
   cpu/simd/step_tables.cpp cpu/step_lines.cpp cpu/step_panels.cpp
   cpu/byte_order.cpp cpu/threads.cpp cpu/own_pool.cpp engine/conversions.cpp)
-target_link_libraries(upsweep PRIVATE hwy::hwy TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(upsweep PRIVATE ${upsweep_highway} ${upsweep_tbb} Threads::Threads ${CMAKE_DL_LIBS})
+target_sources(upsweep PRIVATE ${upsweep_embedded})
 
 # These come after a parent project's flags, which must not change a result's bits. Kernels read
 # `long long` as `long` and floats as integers, hence no strict aliasing and no link-time inlining.

@@ -29,8 +29,10 @@ endif()
 
 if(TARGET upsweep_opencl)
   target_compile_definitions(upsweep_c_objects PRIVATE UPSWEEP_C_HAS_OPENCL)
-  target_include_directories(upsweep_c_objects SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
-  if(APPLE OR BUILD_SHARED_LIBS)
+  target_include_directories(upsweep_c_objects SYSTEM PRIVATE ${upsweep_opencl_headers})
+  if(NOT TARGET OpenCL::OpenCL)
+    target_link_libraries(upsweep_c_objects PRIVATE upsweep_opencl)
+  elseif(APPLE OR BUILD_SHARED_LIBS)
     target_link_libraries(upsweep_c_objects PRIVATE upsweep_opencl OpenCL::OpenCL)
   else()
     # By its file, to leave out its link to libOpenCL.
@@ -71,13 +73,10 @@ else()
   endif()
 endif()
 
-file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
-file(RELATIVE_PATH prefix_to_include ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(upsweep.pc.in upsweep.pc @ONLY)
 install(TARGETS upsweep_c EXPORT upsweep-targets)
 install(FILES include/upsweep/upsweep.h ${PROJECT_SOURCE_DIR}/include/upsweep/version.h
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/upsweep)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/upsweep.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+upsweep_install_pkg_config(upsweep.pc.in)
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   add_subdirectory(${PROJECT_SOURCE_DIR}/tests/c ${PROJECT_BINARY_DIR}/tests/c)

@@ -19,10 +19,16 @@ upsweep_warnings(upsweep_device)
 target_compile_options(upsweep_device PRIVATE -fno-fast-math)
 
 find_package(Threads REQUIRED)
-if(UPSWEEP_OPENCL AND OpenCL_FOUND)
+if(upsweep_opencl_headers)
   upsweep_library(upsweep_opencl opencl $<TARGET_OBJECTS:upsweep_device>
     opencl/driver.cpp opencl/faults.cpp opencl/program.cpp opencl/queue.cpp opencl/runtime.cpp)
-  target_link_libraries(upsweep_opencl PRIVATE OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
+  if(TARGET OpenCL::OpenCL)
+    target_link_libraries(upsweep_opencl PRIVATE OpenCL::OpenCL)
+  else()
+    target_include_directories(upsweep_opencl SYSTEM PRIVATE ${upsweep_opencl_headers})
+    target_sources(upsweep_opencl PRIVATE opencl/loader.cpp)
+  endif()
+  target_link_libraries(upsweep_opencl PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endif()
 if(UPSWEEP_METAL)
   upsweep_library(upsweep_metal metal $<TARGET_OBJECTS:upsweep_device>

@@ -54,7 +54,7 @@ upsweep_c_test(sweep.gpu c_sweep_test gpu 20000)
 upsweep_c_test(sweep.opencl c_sweep_test opencl 10)
 set_tests_properties(c.sweep.opencl PROPERTIES LABELS slow)
 
-if(TARGET upsweep_opencl)
+if(TARGET upsweep_opencl AND TARGET OpenCL::OpenCL)
   upsweep_c_program(c_opencl_test opencl_test.c upsweep::c OpenCL::OpenCL)
   upsweep_c_test(opencl c_opencl_test)
 else()

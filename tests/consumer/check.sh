@@ -34,7 +34,20 @@ fi
 build/index_lines project/CMakeLists.txt
 build/pinned_bits
 [[ $components != *mpi* ]] || "$root/tests/mpi/mpirun.sh" 2 build/particle_offsets
-[[ $components != *opencl* ]] || build/on_opencl
+if [[ $components == *opencl* ]] && ! said=$(build/on_opencl 2>&1); then
+  [[ $said == *'libOpenCL.so.1 cannot be loaded'* ]] || fail "on_opencl failed: $said"
+  echo "skipped the run on opencl: there is no libOpenCL"
+fi
+
+if [[ $how == installed ]] && ! command -v pkg-config >/dev/null; then
+  echo "skipped the build through pkg-config: there is none"
+elif [[ $how == installed ]]; then
+  folder=$(dirname "$(find "$work/moved" -name upsweep-cxx.pc)")
+  export PKG_CONFIG_PATH=$folder:${PKG_CONFIG_PATH:-}
+  read -ra flags < <(pkg-config --cflags --libs upsweep-cxx)
+  "$compiler" -std=c++20 project/version.cpp "${flags[@]}" -Wl,-rpath,"$folder/.." -o version
+  ./version | diff <(pkg-config --modversion upsweep-cxx) -
+fi
 
 command=$(grep '"command".*index_lines\.cpp' build/compile_commands.json)
 if grep -E -- ' -(W|f)' <<<"$command"; then fail "Our flags reached the consumer."; fi

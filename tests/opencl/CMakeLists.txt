@@ -1,4 +1,4 @@
-if(NOT TARGET upsweep_opencl OR NOT GTest_FOUND)
+if(NOT TARGET upsweep_opencl OR NOT TARGET OpenCL::OpenCL OR NOT GTest_FOUND)
   upsweep_skipped_test(conformance.opencl "OpenCL is off, or it or GoogleTest was not found")
   return()
 endif()
