@@ -31,8 +31,25 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/upsweep)
 set_target_properties(upsweep_python PROPERTIES
   OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH_USE_LINK_PATH ON)
 
+if(SKBUILD AND TARGET upsweep_cli)
+  get_target_property(command_sources upsweep_cli SOURCES)
+  list(TRANSFORM command_sources PREPEND ${PROJECT_SOURCE_DIR}/cli/)
+  add_library(upsweep_python_command STATIC ${command_sources})
+  target_compile_definitions(upsweep_python_command PRIVATE main=upsweep_cli_main)
+  target_link_libraries(upsweep_python_command PRIVATE upsweep_cli_parts upsweep_conformance CLI11::CLI11)
+  target_sources(upsweep_python PRIVATE src/command.cpp)
+  # The libraries go first. The linker keeps the first copy of an inline function, and the suite's
+  # copies are barely optimised.
+  target_link_libraries(upsweep_python PRIVATE upsweep $<TARGET_NAME_IF_EXISTS:upsweep_opencl>
+    $<TARGET_NAME_IF_EXISTS:upsweep_metal> upsweep_python_command)
+  if(NOT APPLE)
+    target_link_options(upsweep_python PRIVATE LINKER:--as-needed)  # to load without libOpenCL
+  endif()
+endif()
+
 if(SKBUILD)
-  install(TARGETS upsweep_python LIBRARY DESTINATION upsweep COMPONENT python)
+  install(TARGETS upsweep_python LIBRARY DESTINATION upsweep COMPONENT python EXCLUDE_FROM_ALL)
+  install(FILES _upsweep_command.py DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)
 else()
   # With these links, the package can be imported from the build directory.
   file(MAKE_DIRECTORY ${package})
