@@ -83,7 +83,7 @@ check_wheel() {
 
 check_conda() {
   install_tools
-  rm -rf "$work/checkout"
+  rm -rf "$work/checkout" "$work/conda"
   git clone --quiet "$root" "$work/checkout"
   env "${quickly[@]}" CPU_COUNT="${UPSWEEP_JOBS:-$(getconf _NPROCESSORS_ONLN)}" \
     "$work/tools/bin/rattler-build" build --experimental --channel conda-forge --no-build-id \
