@@ -1,5 +1,5 @@
 set(public_headers $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 # For programs and modules that contain the library in place of loading it.
 set(source ${PROJECT_SOURCE_DIR}/src)
@@ -30,8 +30,10 @@ endif()
 
 if(TARGET upsweep_opencl)
   target_compile_definitions(upsweep_c_objects PRIVATE UPSWEEP_C_HAS_OPENCL)
-  target_include_directories(upsweep_c_objects SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
-  if(APPLE OR BUILD_SHARED_LIBS)
+  target_include_directories(upsweep_c_objects SYSTEM PRIVATE ${upsweep_opencl_headers})
+  if(NOT TARGET OpenCL::OpenCL)
+    target_link_libraries(upsweep_c_objects PRIVATE upsweep_opencl)
+  elseif(APPLE OR BUILD_SHARED_LIBS)
     target_link_libraries(upsweep_c_objects PRIVATE upsweep_opencl OpenCL::OpenCL)
   else()
     # By its file, to leave out its link to libOpenCL.
@@ -72,12 +74,10 @@ else()
   endif()
 endif()
 
-file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
-file(RELATIVE_PATH prefix_to_include ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(upsweep.pc.in upsweep.pc @ONLY)
 install(TARGETS upsweep_c EXPORT upsweep-targets)
-install(DIRECTORY include/upsweep TYPE INCLUDE)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/upsweep.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES include/upsweep/upsweep.h ${PROJECT_SOURCE_DIR}/include/upsweep/version.h
+  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/upsweep)
+upsweep_install_pkg_config(upsweep.pc.in)
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   add_subdirectory(${PROJECT_SOURCE_DIR}/tests/c ${PROJECT_BINARY_DIR}/tests/c)

@@ -62,7 +62,7 @@ upsweep_c_test(gaps.opencl.whole c_gaps_test opencl 400 15)
 set_tests_properties(c.gaps.opencl PROPERTIES LABELS slow)
 set_tests_properties(c.gaps.opencl.whole PROPERTIES LABELS exhaustive)
 
-if(TARGET upsweep_opencl)
+if(TARGET upsweep_opencl AND TARGET OpenCL::OpenCL)
   upsweep_c_program(c_opencl_test opencl_test.c upsweep::c OpenCL::OpenCL)
   upsweep_c_test(opencl c_opencl_test)
 else()
