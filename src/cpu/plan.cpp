@@ -204,6 +204,16 @@ bool suits_a_listed_scan(const plan& how) {
          is_dense(call.out, how.accumulator, 1) && !how.is_in_place();
 }
 
+bool suits_blocks(const plan& how, const batch_axis& across) {
+  const operand& in = how.call.in;
+  if (!how.call.is_search() || across.in_stride != 1 || magnitude(in.stride) <= 1 ||
+      across.extent < tuning::least_columns_in_blocks || !how.reader().is_unconverted())
+    return false;
+  if (how.width() < 4) return in.size >= tuning::least_narrow_rows_in_blocks;
+  return in.size >= tuning::least_rows_in_blocks &&
+         across.extent * how.width() <= tuning::widest_row_in_blocks;
+}
+
 // The innermost, unless it has too few lines for the lanes.
 int short_line_axis(const plan& how) {
   const line_batch& batch = *how.call.batch;
@@ -229,6 +239,10 @@ void run_batch(const plan& how) {
     const std::int64_t share =
         divided_up(across.extent, how.threads.count * cache_line) * cache_line;
     return fill_panels(how, groups_of(std::min(share, chunk_size)));
+  }
+  if (suits_blocks(how, across)) {
+    const std::int64_t groups = divided_up(across.extent, chunk_size - cache_line);
+    return search_by_blocks(how, groups_of(divided_up(across.extent, groups)));
   }
   const bool is_narrow = how.width() < 4;
   if (const int axis = panel_axis(how); axis >= 0) {

@@ -172,7 +172,7 @@ template <class T>
 class shared_lines {
  public:
   shared_lines(const plan& how, team threads)
-      : how_(how), gains_(gains_of(how)), threads_(threads) {
+      : how_(how), gains_(gains_of(how.call)), threads_(threads) {
     workers_.reserve(static_cast<std::size_t>(threads.count));
     for (int k = 0; k < threads.count; ++k) workers_.emplace_back(how, gains_);
   }
@@ -199,7 +199,7 @@ class shared_lines {
 // Out of line, so that its buffers are off the stack while threads share a line.
 template <class T>
 [[gnu::noinline]] void with_line(const plan& how, const auto& use) {
-  const operand gains = gains_of(how);
+  const operand gains = gains_of(how.call);
   step_line<T> line(how, gains);
   use(line);
   line.flush();

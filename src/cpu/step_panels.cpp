@@ -111,7 +111,7 @@ class step_panel {
 }  // namespace
 
 void recur_panels(const plan& how, const group_plan& groups) {
-  const operand gains = gains_of(how);
+  const operand gains = gains_of(how.call);
   with_step_type(how.call, [&]<class T>() {
     const std::int64_t share = step_panel<T>::level_room(groups) * how.width() / cache_line;
     // Allocated here, so that running out of memory leaves the output untouched.

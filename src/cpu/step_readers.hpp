@@ -6,17 +6,6 @@
 
 namespace upsweep::detail {
 
-// A single gain is an array of one, with strides of 0.
-inline operand gains_of(const plan& how) {
-  const step_arrays& arrays = *how.call.steps;
-  if (!arrays.single_gain) return arrays.gains;
-  return {how.accumulator,
-          memory_kind::pointer,
-          {},
-          {},
-          const_cast<std::uint64_t*>(&*arrays.single_gain)};
-}
-
 template <class T>
 class step_readers {
  public:

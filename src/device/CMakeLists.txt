@@ -9,7 +9,7 @@ configure_file(kernel_text.hpp.in kernel_text.hpp @ONLY)
 # The schedules are compiled once, and each vendor's library holds them.
 add_library(upsweep_device OBJECT
   late_faults.cpp launcher.cpp lines.cpp marks.cpp probe.cpp segments.cpp selections.cpp
-  source.cpp stage.cpp)
+  expressions.cpp source.cpp stage.cpp)
 target_compile_features(upsweep_device PRIVATE cxx_std_20)
 target_include_directories(upsweep_device PRIVATE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_BINARY_DIR})

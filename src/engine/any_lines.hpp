@@ -15,15 +15,15 @@ void run_typed(const Where& where, const job& call, const In& in, const Out& out
       if (call.batch != nullptr)
         return Backend::scan_lines(where, in, out, *call.batch, call.scan(), op, before);
       if (cut == nullptr) return Backend::scan(where, in, out, call.scan(), op, before);
-      return with_typed_segments(*cut, [&](const auto& marks) {
+      return with_typed_segments(*cut, in.size, [&](const auto& marks) {
         Backend::scan_segments(where, in, out, marks, call.scan(), op, before);
       });
     }
   }
   if (call.batch != nullptr) return Backend::reduce_lines(where, in, out, *call.batch, op, before);
   if (cut != nullptr) {
-    return Backend::reduce_segments(where, in, out, segments<marked_by::offsets, any_marks>{{*cut}},
-                                    op, before);
+    return Backend::reduce_segments(where, in, out,
+                                    typed_segments<marked_by::offsets>(*cut, in.size), op, before);
   }
   out[0] = reduction_output_as<typename Out::value_type>(Backend::reduce(where, in, op, before));
 }

@@ -72,33 +72,36 @@ UPSWEEP_INLINE void on_place(const placement& where, const job_options& options,
 }
 
 // The marks of a segmentation as a sequence of offsets or of flags, in which a mirror is undone.
+template <marked_by Kind>
 struct any_marks {
-  using value_type = bool;
+  using value_type = std::conditional_t<Kind == marked_by::offsets, std::int64_t, std::uint8_t>;
   static constexpr std::int64_t stride = 1;
 
   const segmentation& cut;
   std::int64_t size = cut.marks.size;
 
-  // As offsets.
-  std::int64_t operator[](std::int64_t k) const {
-    std::int64_t offset = 0;
-    cut.read_offsets(k, 1, &offset);
-    return offset;
+  [[nodiscard]] value_type at_offset(std::int64_t k) const {
+    value_type mark = 0;
+    if constexpr (Kind == marked_by::offsets) {
+      cut.read_offsets(k, 1, &mark);
+    } else {
+      cut.read_flags(k, 1, &mark);
+    }
+    return mark;
   }
-
-  // As flags.
-  [[nodiscard]] bool at_offset(std::int64_t i) const {
-    std::uint8_t flag = 0;
-    cut.read_flags(i, 1, &flag);
-    return flag != 0;
-  }
+  value_type operator[](std::int64_t k) const { return at_offset(k); }
 };
+
+template <marked_by Kind>
+segments<Kind, any_marks<Kind>> typed_segments(const segmentation& cut, std::int64_t length) {
+  return {{cut}, {}, length};
+}
 
 // Calls `use` with a `segments` that reads through `cut`.
 template <class Use>
-auto with_typed_segments(const segmentation& cut, const Use& use) {
-  if (cut.kind == marked_by::offsets) return use(segments<marked_by::offsets, any_marks>{{cut}});
-  return use(segments<marked_by::flags, any_marks>{{cut}, {}, cut.marks.size});
+auto with_typed_segments(const segmentation& cut, std::int64_t length, const Use& use) {
+  if (cut.kind == marked_by::offsets) return use(typed_segments<marked_by::offsets>(cut, length));
+  return use(typed_segments<marked_by::flags>(cut, length));
 }
 
 }  // namespace upsweep::detail

@@ -28,6 +28,13 @@ void with_step_type(const job& call, const Visit& visit) {
                                           : visit.template operator()<double>();
 }
 
+// For hosts. A single gain is an array of one, with strides of 0.
+inline operand gains_of(const job& call) {
+  const step_arrays& arrays = *call.steps;
+  if (!arrays.single_gain) return arrays.gains;
+  return {.type = call.accumulator, .memory = const_cast<std::uint64_t*>(&*arrays.single_gain)};
+}
+
 // Room for any that `with_carry` gives, and for those of wide numbers (wide_numbers.hpp).
 struct carry_space {
   alignas(long double) std::array<std::byte, sizeof(carry<scaled<long double>, true>)> bytes;

@@ -40,7 +40,12 @@ void choose_codings(job& call, const job_options& options) {
   if (is_wide(call.accumulator)) return;
   const operator_facts& op = entry(listed_facts, call.op);
   if (!op.takes_reals) refuse(options.name, op.name, " cannot skip missing values");
-  if (op.selects) compare_keys(call);
+  if (!op.selects) return;
+  // That is also how an output of keys is told from one of times.
+  if (!call.is_search() && call.out.type.is_integer())
+    refuse(options.name, "a line with no number gives NaN, which ", name_of(call.out.type),
+           " cannot hold; pass a floating-point out");
+  compare_keys(call);
 }
 
 std::optional<std::uint64_t> coded_init(const job& call, std::optional<std::uint64_t> init) {

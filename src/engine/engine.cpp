@@ -29,7 +29,7 @@ void check_options(const job& call, const job_options& options) {
     refuse(name, "in is byte-swapped, which only cpu takes, and not for offsets");
   if (options.mask != nullptr && options.segments) refuse(name, "mask takes no segments");
   if (options.mask != nullptr && options.scanner != nullptr && call.where.on->is_device())
-    refuse(name, "a scanner with a mask needs cpu or serial");
+    refuse(name, "a line with a mask that comes in pieces needs cpu or serial");
 }
 
 class unchecked_job {

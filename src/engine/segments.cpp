@@ -40,7 +40,7 @@ void run_segments(job& call, const job_options& options, const layout& in_array,
   with_marks(kind, marks, lines.reverse, length, [&](const segmentation& cut) {
     call.batch = &all.batch;
     const auto across = [&](const auto& typed) { return cut_across(all, typed, totals, take); };
-    if (reads_marks && with_typed_segments(cut, across)) return;
+    if (reads_marks && with_typed_segments(cut, length, across)) return;
     call.batch = nullptr, call.segments = &cut;
     for_each_line(all, take);
   });

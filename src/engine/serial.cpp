@@ -54,8 +54,8 @@ converted<T> written_from(element_type type, const operand& out) {
   return {out, converter_for(type, out.type)};
 }
 
-segments<marked_by::flags, any_marks> flags_in(const job& call) {
-  return {{*call.segments}, {}, call.in.size};
+auto flags_in(const job& call) {
+  return typed_segments<marked_by::flags>(*call.segments, call.in.size);
 }
 
 void select(const job& call) {
@@ -82,9 +82,7 @@ void run_as(const job& call, const Arithmetic& op, carry_for<Arithmetic>& before
 template <class T>
 void recur(const job& call) {
   const step_arrays& arrays = *call.steps;
-  operand gains = arrays.gains;
-  std::uint64_t single = arrays.single_gain.value_or(0);
-  if (arrays.single_gain) gains = {type_of<T>, memory_kind::pointer, {}, {}, &single};
+  const operand gains = gains_of(call);
   const auto read = [](const operand& array) {
     return converted<T>{array, converter_for(array.type, type_of<T>)};
   };

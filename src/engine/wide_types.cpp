@@ -57,7 +57,8 @@ void choose_wide_arithmetic(job& call, const job_options& options) {
   if (has_long_parts(in) || has_long_parts(out) || has_long_parts(accumulator))
     refuse(name, "devices have no long double; use double, or cpu");
   if (!in.is_complex) refuse(name, "on a device, in must be complex too; convert it first");
-  if (options.scanner != nullptr) refuse(name, "a scanner of complex numbers needs cpu or serial");
+  if (options.scanner != nullptr)
+    refuse(name, "a line of complex numbers that comes in pieces needs cpu or serial");
 }
 
 }  // namespace upsweep::detail

@@ -125,9 +125,13 @@ static int passes(upsweep_backend backend, int is_long) {
                : !is_scan && one_in(2) ? UPSWEEP_WHOLE
                                        : UPSWEEP_ALONG_AXIS;
   call.reverse = call.lines != UPSWEEP_WHOLE && one_in(4);
-  const int64_t cut = below(shape[axis] + 1);
-  int64_t offsets[] = {0, cut, cut + below(shape[axis] - cut + 1), shape[axis]};
-  call.marks = LINE(offsets, UPSWEEP_INT64, 4);
+  enum { most_segments = 20 };
+  int64_t offsets[most_segments + 1] = {0};
+  const int segments = 1 + below(most_segments);
+  for (int k = 1; k < segments; ++k)
+    offsets[k] = offsets[k - 1] + below((shape[axis] - offsets[k - 1]) / 2 + 1);
+  offsets[segments] = shape[axis];
+  call.marks = LINE(offsets, UPSWEEP_INT64, segments + 1);
   /* With the input's strides, as devices need. */
   upsweep_array mask = in.array;
   const size_t mask_bytes = in.bytes / (size_t)width_of(in_type);
@@ -139,7 +143,7 @@ static int passes(upsweep_backend backend, int is_long) {
 
   int out_rank = rank;
   if (!is_scan && call.lines == UPSWEEP_BY_OFFSETS) {
-    shape[axis] = 3;
+    shape[axis] = segments;
   } else if (!is_scan) {
     out_rank = call.lines == UPSWEEP_WHOLE ? 0 : rank - 1;
     for (int k = axis; k + 1 < rank; ++k) shape[k] = shape[k + 1];

@@ -13,7 +13,8 @@ import pytest
 from driver import COMMAND, LONG, devices, need_backend, refusal, run, succeed
 
 MANUAL = (Path(__file__).parents[2] / "docs/cli.md").read_text()
-SUBCOMMANDS = ["scan", "reduce", "argmin", "argmax", "devices", "verify"]
+SUBCOMMANDS = ["scan", "fill-forward", "reduce", "argmin", "argmax", "select", "partition"]
+SUBCOMMANDS += ["unique", "run-lengths", "devices", "verify"]
 
 
 def terminal_output(*arguments):
@@ -46,7 +47,7 @@ def test_the_manuals_sample():
     os.mkdir("bin")
     os.symlink(COMMAND, "bin/upsweep")
     path = os.pathsep.join(["bin", str(Path(sys.executable).parent), os.environ["PATH"]])
-    sample = re.search(r"```console\n(.*?)```", MANUAL, re.DOTALL)[1]
+    sample = "".join(re.findall(r"```console\n(.*?)```", MANUAL, re.DOTALL))
     steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", sample, re.MULTILINE)
     assert len(steps) > 3
     for line, expected in steps:

@@ -30,6 +30,6 @@ upsweep_test(conformance.gpu_emulated conformance_emulated)
 upsweep_test(conformance.gpu_emulated.large conformance_emulated large/ huge/bits/)
 upsweep_test(gpu_pack ${PROJECT_SOURCE_DIR}/tests/gpu/pack/run_test.sh $<TARGET_FILE:conformance_emulated>)
 upsweep_test(conformance.gpu_emulated.huge conformance_emulated huge/)
-set_tests_properties(conformance.gpu_emulated.huge PROPERTIES LABELS exhaustive COST 1000)
-set_tests_properties(conformance.gpu_emulated conformance.gpu_emulated.large gpu_pack
-  PROPERTIES LABELS slow)
+set_tests_properties(conformance.gpu_emulated.large conformance.gpu_emulated.huge
+  PROPERTIES LABELS exhaustive COST 1000)
+set_tests_properties(conformance.gpu_emulated gpu_pack PROPERTIES LABELS slow)

@@ -18,9 +18,9 @@ int main() {
   reduce_into(where, ints, ints);
 #elif defined(ARGMAX_INTO)  // use argmin or argmax
   argmax_into(where, ints, ints);
-#elif defined(SCANNER)      // pass cpu, serial, gpu, opencl or metal
+#elif defined(SCANNER)      // pass its local back end
   scanner<int>().inclusive(where, ints, ints);
-#elif defined(NESTED)       // local back end is cpu or gpu
+#elif defined(NESTED)       // local back end runs on one machine
   (void)reduce(distributed{MPI_COMM_WORLD, where}, ints);
 #endif
 }

@@ -50,5 +50,5 @@ upsweep_opencl_test(conformance.opencl.least_able conformance_opencl --least-abl
   pinned/ "special values/float" "built-ins/float" "search/float" halves/ "recurrence/float" "recurrence/the")
 upsweep_opencl_test(conformance.opencl.huge conformance_opencl --host huge/byte)
 set_tests_properties(conformance.opencl.huge PROPERTIES RESOURCE_LOCK memory)
-set_tests_properties(conformance.opencl.host conformance.opencl.least_able conformance.opencl.huge
-  conformance.opencl.windows PROPERTIES LABELS slow)
+set_tests_properties(conformance.opencl.least_able conformance.opencl.huge PROPERTIES LABELS slow)
+set_tests_properties(conformance.opencl.host conformance.opencl.windows PROPERTIES LABELS exhaustive)

@@ -54,6 +54,7 @@ def test_an_iterator_is_read_as_it_is_needed():
     sums = upsweep.cumsum(itertools.repeat([1, 2]))
     assert [next(sums).tolist(), next(sums).tolist()] == [[1, 3], [4, 6]]
     assert upsweep.sum(iter([])) == 0
+    assert upsweep.cumsum(np.ones((2, 1)).flat).tolist() == [1, 2]
     with pytest.raises(ValueError, match="empty"):
         upsweep.max(iter([[]]))
     with pytest.raises(ValueError, match="All-NaN"):
@@ -112,6 +113,11 @@ def test_columns_of_times():
     for column in columns([times[:2], times[2:]]):
         assert_same(upsweep.nanmin(column), times[2])
         assert_same(upsweep.fill_forward(column), times[[0, 0, 2]])
+        with pytest.raises(TypeError, match="missing values"):
+            upsweep.nanargmax(column)
+    waits = times.astype("m8[ms]")
+    for column in columns([waits[:2], waits[2:]]):
+        assert_same(upsweep.nansum(column), np.timedelta64(8, "ms"))
     with pytest.raises(TypeError, match="bare numbers"):
         upsweep.max(arrow.array([1], arrow.timestamp("s", "UTC")))
 
@@ -125,3 +131,24 @@ def test_chunks_are_not_joined():
         _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         assert peak < chunk.nbytes
+
+
+def test_frames_that_would_be_misread_are_refused():
+    pandas, polars, arrow = map(pytest.importorskip, ["pandas", "polars", "pyarrow"])
+    times = {"end": np.array(["9999-12-31"], "M8[ms]"), "start": np.array([0], "M8[ns]")}
+    for make in (pandas.DataFrame, polars.DataFrame, arrow.table):
+        with pytest.raises(TypeError, match="another type or unit"):
+            upsweep.nanmax(make(times), 0)
+        assert upsweep.sum(make({"x": [True, True], "y": [0.5, 1]}), 0).tolist() == [2, 1.5]
+    with pytest.raises(TypeError, match="column of arrays"):
+        upsweep.sum(polars.DataFrame(polars.Series("x", np.ones((3, 2)))), 0)
+
+
+def test_a_late_null_leaves_out_alone():
+    arrow, compute = map(pytest.importorskip, ["pyarrow", "pyarrow.compute"])
+    chunks = [arrow.array([1.0, 1.0]), arrow.array([None, 1.0])]
+    out = np.full(4, 7.0)
+    for each in (chunks, [*map(compute.run_end_encode, chunks)]):
+        with pytest.raises(TypeError, match="missing values"):
+            upsweep.cumsum(arrow.chunked_array(each), out=out)
+    assert out.tolist() == [7] * 4

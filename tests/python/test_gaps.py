@@ -220,6 +220,26 @@ def test_edges(route):
 
 
 @pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize("dtype", WIDE)
+def test_many_segments_of_wide_numbers(dtype, route):
+    a = np.arange(60).astype(dtype)
+    keys = np.arange(60) // 2
+    assert_same(upsweep.sum(a, by_keys=keys, **route), a[::2] + a[1::2])
+    for marks in [{"by_offsets": np.arange(0, 61, 2)}, {"by_keys": keys}]:
+        assert_same(upsweep.cumsum(a, **marks, **route), a.reshape(-1, 2).cumsum(1).ravel())
+
+
+@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize("source", ["float32", "float64", "complex64"])
+@pytest.mark.parametrize("dtype", ["int32", "int64", "float16", "float64"])
+@pytest.mark.filterwarnings("ignore::numpy.exceptions.ComplexWarning")
+def test_extremes_into_another_type(source, dtype, route):
+    a = np.array([[1, np.nan, 3], [4, 5, np.nan]], source)
+    assert upsweep.nanmax(a, 1, np.zeros(2, dtype), **route).tolist() == [3, 5]
+    assert upsweep.fill_forward(a, 1, out=np.zeros((2, 3), dtype), **route)[0, 1] == 1
+
+
+@pytest.mark.parametrize("route", ROUTES)
 def test_lines_with_no_number(route):
     a = np.array([[np.nan, np.nan], [1, np.nan]])
     with pytest.warns(RuntimeWarning, match="All-NaN") as seen:
@@ -239,6 +259,8 @@ def test_lines_with_no_number(route):
         (lambda: upsweep.max([1, 2], where=[True, True]), ValueError, "needs initial"),
         (lambda: upsweep.sum([1], where=[True], by_keys=[1]), TypeError, "both"),
         (lambda: upsweep.sum(np.ones(1, "m8[s]"), dtype="m8[ms]"), TypeError, "convert"),
+        (lambda: upsweep.cumsum(np.ones(1, "m8[s]"), out=np.ones(1)), TypeError, "out holds"),
+        (lambda: upsweep.fill_forward([1], backend="vulkan"), ValueError, "vulkan"),
         (lambda: upsweep.offsets(np.ones(1, "m8[s]")), TypeError, "not supported"),
         (lambda: upsweep.recurrence(0.5, [1j]), TypeError, "not supported"),
         (lambda: upsweep.recurrence(1j, [1.0]), TypeError, "not supported"),

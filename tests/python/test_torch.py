@@ -173,6 +173,11 @@ def test_gaps_masks_and_complex_numbers(backend):
     assert upsweep.nansum(x, (0, 1), where=x[0] != 2, backend=backend) == 13
     assert upsweep.nanargmax(x, 1, backend=backend).tolist() == [2, 1]
     assert upsweep.fill_forward(x, 1, backend=backend).tolist() == [[1, 1, 2], [4, 8, 8]]
+    days = np.array([1, 1, 2], "M8[D]")
+    assert upsweep.cumsum(torch.ones(3), by_keys=days, backend=backend).tolist() == [1, 2, 1]
+    assert upsweep.nansum(iter(x), backend=backend) == 15
+    with pytest.raises(TypeError, match="table"):
+        upsweep.sum(iter([x]), 0)
     z = torch.tensor([1j, 2j]).conj()
     assert upsweep.cumsum(z, backend=backend).tolist() == [-1j, -3j]
     with pytest.raises(TypeError, match="gradients"):

@@ -22,6 +22,8 @@ function result_type(op, T::Type, init)
     init === nothing || type_code(typeof(init))
     op in (&, |, xor) && !(T <: Integer && init isa Union{Nothing,Integer}) &&
         throw(ArgumentError("$op needs integers"))
+    op in (min, max) && (T <: Complex || init isa Complex) &&
+        throw(ArgumentError("$op needs real numbers"))
     return typeof(op(something(init, zero(T)), zero(T)))
 end
 

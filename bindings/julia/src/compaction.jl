@@ -82,16 +82,16 @@ function run_lengths(keys; options...)
 end
 
 """
-    Upsweep.reduce_by_key(op, keys, A; init, backend, threads=0)
+    Upsweep.reduce_by_key(op, keys, A; init, skipnan=false, backend, threads=0)
 
 `unique_runs(keys)`, and the reduction of each run of `A`. Sums and products of small integers widen.
 """
-function reduce_by_key(op, keys, A; init=nothing, options...)
+function reduce_by_key(op, keys, A; init=nothing, skipnan=false, options...)
     A, marks = checked_vector(A, "A"), checked_vector(keys, "keys")
     check_lengths(A, marks, "keys")
     T = result_type(op, (op in (+, *) ? widened : unwidened)(eltype(A), init), init)
     keys_out = room_for_runs(marks; options...)
     totals = array_like(A, T, size(keys_out))
-    count!(totals_of_runs, op, totals, A, (; marks, keys_out); init, options...)
+    count!(totals_of_runs, op, totals, A, (; marks, keys_out); init, skipnan, options...)
     return keys_out, totals
 end

@@ -16,6 +16,8 @@
     @test same(Upsweep.fill_forward(A; dims=2, backend),
                accumulate((a, b) -> isnan(b) ? a : b, A; dims=2))
     @test same(Upsweep.fill_forward([NaN, 1, NaN]; reverse=true, init=7.0, backend), [1.0, 1, 7])
+    @test Upsweep.reduce_by_key(+, [1, 1, 2], [1, NaN, 4]; skipnan=true, backend)[2] == [1, 4]
+    @test_throws "real numbers" Upsweep.minimum([1.0im]; backend)
     @test isnan(Upsweep.maximum([NaN]; skipnan=true, backend))
     @test_throws "nothing but NaN" Upsweep.argmin([NaN]; skipnan=true, backend)
     @test_throws "pass init" Upsweep.minimum([1]; mask=[true], backend)

@@ -1,7 +1,7 @@
 """Lines that come in chunks. A scanner carries each from one chunk to the next, bit for bit."""
 
 from collections.abc import Callable, Iterator
-from typing import SupportsIndex
+from typing import SupportsIndex, TypeGuard
 
 import numpy as np
 
@@ -22,7 +22,14 @@ _HOST = NumPy("a")
 def nulls_for(work: Work) -> Nulls:
     if not work.skips_nan and not work.fills:
         return None
-    return "nan" if work.selects else 1 if work.op is Op.multiplies else 0
+    if work.selects:
+        return "nan" if work.searches else "nan or nat"
+    return 1 if work.op is Op.multiplies else 0
+
+
+def are_chunks(value: object) -> TypeGuard[Iterator[object]]:
+    """An array's `flat` is an iterator too."""
+    return isinstance(value, Iterator) and not hasattr(value, "__array__")
 
 
 def _continued(job: Job, scanner: Scanner) -> Job:
@@ -50,7 +57,7 @@ def scan_column(column: Column, job_for: JobFor, dtype: object, out: Array | Non
 def _agreeing(
     chunks: Iterator[object], axis: SupportsIndex | None, work: Work
 ) -> Iterator[tuple[Library, Array]]:
-    """The chunks, with one dimension if there is no axis. Tables are read on the host."""
+    """The chunks, with one dimension if there is no axis."""
     first: tuple[str, Shape] | None = None
     for number, chunk in enumerate(chunks):
         library, array = adopt(chunk, f"chunk {number}", nulls_for(work))
@@ -58,8 +65,8 @@ def _agreeing(
             array = library.flatten(array)
         if axis is not None and one_axis(axis, array.ndim) != 0:
             raise ValueError(f"axis is {axis}, and chunks follow one another along axis 0")
-        if array.ndim > 1:
-            library, array = _HOST, _HOST.adopt(array)
+        if array.ndim > 1 and not isinstance(library, NumPy):
+            raise TypeError(f"chunk {number} is a table, and so must be an array of NumPy")
         kind = library.type_name(array.dtype), tuple(array.shape[1:])
         first = first or kind
         if kind[0] != first[0]:
@@ -102,6 +109,8 @@ class Totals:
         self._job_for = job_for
         self._dtype = dtype
         self._out = out
+        if out is not None and not isinstance(out, np.ndarray):
+            raise TypeError("with chunks, out must be a NumPy array")
         self._target = None if out is None else _HOST.adopt_out(out)
         self._scanners: dict[Shape, Scanner] = {}
         self._jobs: dict[Shape, Job] = {}
@@ -110,6 +119,8 @@ class Totals:
         """The latest rows."""
 
     def add(self, library: Library, rows: Array, mask: Array | None = None) -> None:
+        if self._target is not None and not isinstance(library, NumPy):
+            raise TypeError("only chunks that NumPy reads take an out")
         self.last = rows
         for index in np.ndindex(rows.shape[1:]) if rows.shape[0] else ():
             line = rows[(..., *index)] if index else rows

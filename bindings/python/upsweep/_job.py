@@ -58,7 +58,9 @@ class Job:
         written = self.written_shape()
 
         if self.work.fills and not _dtypes.can_be_missing(source_type):
-            result = library.copy(self.source)
+            self._chosen_backend()
+            self._thread_limit()  # both refuse what is wrong
+            result = library.copy(self.source) if target is None else self.source
         elif result_type == out_type and self._fill(target, written):
             self._report_empty_line()
             return out
@@ -175,12 +177,15 @@ class Job:
             )
         return Backend[name]
 
-    def launch(self, target: Array, stream: int, keys_out: Array | None = None) -> int:
-        """Returns the number of results, of a call that counts them."""
-        backend = self._chosen_backend()
+    def _thread_limit(self) -> int:
         threads = operator.index(self.threads)
         if threads < 0:
             raise ValueError(f"threads is {threads}; it must be positive, or 0 for all")
+        return min(threads, MOST_THREADS)
+
+    def launch(self, target: Array, stream: int, keys_out: Array | None = None) -> int:
+        """Returns the number of results, of a call that counts them."""
+        backend = self._chosen_backend()
         initial = None
         if self.initial is not None:
             initial = np.empty((), self._accumulator)
@@ -206,7 +211,7 @@ class Job:
             gains=None if self.gains is None else self.gains[0].lend(self.gains[1], stream),
             keys_out=None if keys_out is None else lend(keys_out, stream),
             backend=backend,
-            threads=min(threads, MOST_THREADS),
+            threads=self._thread_limit(),
             stream=stream,
             mask=None if self.mask is None else self.mask[0].lend(self.mask[1], stream),
             scanner=self.scanner,

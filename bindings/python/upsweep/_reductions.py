@@ -9,7 +9,7 @@ import numpy as np
 
 from upsweep import _dtypes
 from upsweep._axes import one_axis, reduced_axes
-from upsweep._chunks import Totals, nulls_for, total_of_column, total_of_iterator
+from upsweep._chunks import Totals, are_chunks, nulls_for, total_of_column, total_of_iterator
 from upsweep._compaction import backend_for_marks, counted, integers_from
 from upsweep._job import Job
 from upsweep._libraries import Array, Library, Shape, adopt, adopt_marks
@@ -150,7 +150,7 @@ def _run(a: Any, asked: Request) -> Array:
     for name, default in _DEFAULTS.items():
         if getattr(asked, name) is _LEFT_OUT:
             asked = asked._replace(**{name: default})
-    if isinstance(a, Iterator):
+    if are_chunks(a):
         return _run_iterator(asked, a)
     nulls = nulls_for(asked.work)
     column = Column.of(a, "a", nulls) if asked.by_keys is None else None

@@ -55,7 +55,7 @@ class Work(NamedTuple):
                 raise TypeError(f"out holds {out}, which does not cast safely to int64 indices")
             return Types(source, "none", "int64")
         if _dtypes.is_time(source) or _dtypes.is_time(dtype or ""):
-            self._check_times(source, dtype)
+            self._check_times(source, dtype, out)
             return Types(source, source, source)
         if out is not None and _dtypes.is_time(out):
             raise TypeError(f"out holds {out}, and the input {source}")
@@ -63,9 +63,10 @@ class Work(NamedTuple):
         working = dtype or (self._beside(source, out) if out else self.default_result(source))
         accumulator = _dtypes.accumulator(working)
         result = out or working
-        if _dtypes.is_complex(result) != _dtypes.is_complex(working) or (
-            _dtypes.is_wide(result) and not _dtypes.is_wide(working)
-        ):
+        is_other_kind = _dtypes.is_complex(result) != _dtypes.is_complex(working)
+        is_too_wide = _dtypes.is_wide(result) and not _dtypes.is_wide(working)
+        lacks_nan = self.selects and self.skips_missing(source) and not _dtypes.is_inexact(result)
+        if is_other_kind or is_too_wide or lacks_nan:
             result = working
         return Types(self._readable(source, working, dtype is not None), accumulator, result)
 
@@ -93,7 +94,9 @@ class Work(NamedTuple):
             raise TypeError(f"a NaN in {source} may be lost in {working}; convert the input first")
         return _dtypes.accumulator(working)
 
-    def _check_times(self, source: str, dtype: str | None) -> None:
+    def _check_times(self, source: str, dtype: str | None, out: str | None) -> None:
+        if out is not None and out.partition("[")[0] != source.partition("[")[0]:
+            raise TypeError(f"out holds {out}, and the input {source}")
         if dtype not in (None, source, source.partition("[")[0]):
             raise TypeError(f"dtype is {dtype} and the input holds {source}; convert the input")
         adds = self.op is Op.plus and self.algorithm is not Algorithm.offsets

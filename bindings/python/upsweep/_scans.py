@@ -1,12 +1,12 @@
 """The scans, `fill_forward` and `offsets`, for every kind of input."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
 import numpy as np
 
 from upsweep._axes import one_axis
-from upsweep._chunks import nulls_for, scan_column, scan_iterator
+from upsweep._chunks import are_chunks, nulls_for, scan_column, scan_iterator
 from upsweep._job import Job
 from upsweep._libraries import Array, Library, adopt, is_tensor
 from upsweep._libraries.columns import Column
@@ -42,7 +42,7 @@ def run_scan(
         apply_options(job, options)
         return job
 
-    if isinstance(a, Iterator):
+    if are_chunks(a):
         if out is not None or options.reverse or options.marked_by:
             raise TypeError("an iterator of chunks takes no out, reverse or segments")
         return scan_iterator(a, options.dim, work, job_for, options.dtype)

@@ -62,6 +62,8 @@ void store_extremes(const char* call, const Where& where, In& input, Indices& gi
         {store, 0, indices.size, 1}, row_major_like(indices_array)};
     detail::store_reductions(call, where, input, out, lines, arithmetic, start);
   };
+  [[maybe_unused]] const store_found<decltype(indices), decltype(values)> to{
+      {indices, merged(indices_array)}, {values, merged(values_array)}};
   if constexpr (takes_only_arrays<Where>) {
     // Its kernels have one output.
     Arithmetic again = arithmetic;
@@ -69,12 +71,8 @@ void store_extremes(const char* call, const Where& where, In& input, Indices& gi
     detail::store_reductions(call, where, input, given_indices, lines, arithmetic, start);
     detail::store_reductions(call, where, input, given_values, lines, again, start);
   } else if constexpr (on_device<Where>) {
-    search_into(std::type_identity<indexed<element>>{},
-                store_found<decltype(indices), decltype(values)>{{indices, merged(indices_array)},
-                                                                 {values, merged(values_array)}});
+    search_into(std::type_identity<indexed<element>>{}, to);
   } else {
-    const store_found<decltype(indices), decltype(values)> to{{indices, merged(indices_array)},
-                                                              {values, merged(values_array)}};
     const extreme_places places(in_array, checked_axis(call, way, in_array.rank), way.reverse,
                                 indices_array, is_segments<Lines>);
     const auto offset = [&] {

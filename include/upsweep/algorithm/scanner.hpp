@@ -79,7 +79,7 @@ class scanner {
   template <class Where, class In, class Out>
   void feed(const char* call, const Where& where, In& input, Out& output, detail::scan_kind kind) {
     static_assert(!detail::spans_ranks<Where>,
-                  "upsweep: a scanner runs on one machine; pass cpu, serial, gpu, opencl or metal");
+                  "upsweep: a scanner runs on one machine; pass its local back end");
     detail::check_types<Accumulator, detail::element_of<In>, Op, detail::no_init>();
     detail::check_output_type<Accumulator, Accumulator, detail::element_of<Out>>();
     const auto line = detail::checked_line<false>(call, where, input, output);

@@ -116,6 +116,13 @@ inline constexpr std::int64_t rows_at_once = 4;
 inline constexpr std::int64_t cached_rows_at_once = 8;
 // After this many blocks of rows for each lane, a new extreme is rare enough to check for first.
 inline constexpr std::int64_t settled_search_blocks = 4;
+// Columns are searched by blocks of rows if they are long enough to repay reading one block again,
+// and many enough to fill a vector. Narrow integers have no search of their own, so gain sooner.
+inline constexpr std::int64_t least_rows_in_blocks = 512;
+inline constexpr std::int64_t least_narrow_rows_in_blocks = 64;
+inline constexpr std::int64_t least_columns_in_blocks = 8;
+inline constexpr std::int64_t widest_row_in_blocks = 4 << 10;
+inline constexpr std::int64_t most_rows_in_a_block = 1024;
 // A bundle's rows, split into lines, should stay in the first-level cache.
 inline constexpr std::int64_t bundle_row_bytes = 2 * cache_line;
 inline constexpr std::int64_t most_bundle_lines = 32;

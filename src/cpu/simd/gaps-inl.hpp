@@ -239,7 +239,6 @@ class time_sums : gap_operator<std::int64_t, time_sum, time_sum_index> {
     std::int64_t total = start(before);
     for (std::int64_t i = 0; i < count;) {
       // Plain addition serves until NaT or the end of the range is met.
-#pragma GCC unroll 4
       for (std::int64_t sum = 0; i < count && total != not_a_time; ++i) {
         const std::int64_t x = static_cast<const std::int64_t*>(from)[i];
         if (__builtin_add_overflow(total, x, &sum) || x == not_a_time || sum == not_a_time) break;

@@ -152,7 +152,8 @@ UPSWEEP_API upsweep_status upsweep_run(const upsweep_call* call);
 /* Why this thread's latest failing call failed. It lasts until the thread's next failure. */
 UPSWEEP_API const char* upsweep_error_message(void);
 
-/* Null if there is no memory. Its first call fixes its operator, accumulator and init. Reductions
+/* Null if there is no memory. Its first call fixes its operator, accumulator, init and
+ * skip_missing. Reductions
  * and searches with a scanner store the result of all that it has seen. */
 UPSWEEP_API upsweep_scanner* upsweep_scanner_create(void);
 UPSWEEP_API void upsweep_scanner_destroy(upsweep_scanner* scanner);

@@ -7,7 +7,7 @@ import numpy as np
 
 from upsweep._libraries.base import Array
 from upsweep._libraries.numpy import NumPy
-from upsweep._libraries.plain import PANDAS_MASKED, Nulls, is_from
+from upsweep._libraries.plain import PANDAS_MASKED, Nulls, is_from, takes_nulls
 
 _COPIED_AT_ONCE = 2**18  # elements; a few copies of as many stay in cache
 
@@ -22,6 +22,8 @@ def _chunks_of(value: Any) -> list[tuple[Any, bool]]:
         starts = range(0, len(value), _COPIED_AT_ONCE)
         return [(value, any(value[k : k + _COPIED_AT_ONCE].isna().any() for k in starts))]
     if is_from(value, "pyarrow", "Array", "ChunkedArray"):
+        if hasattr(value.type, "run_end_type"):
+            return []  # it does not count its nulls
         return [(each, each.null_count > 0) for each in getattr(value, "chunks", [value])]
     if is_from(value, "polars", "Series"):
         return [(each, each.null_count() > 0) for each in value.get_chunks()]
@@ -47,8 +49,10 @@ class Column:
         if not chunks:
             return None
         column = cls(chunks, NumPy(argument, nulls))
-        takes_nulls = nulls is not None and (nulls != "nan" or column.empty.dtype.kind in "fmM")
-        if column.empty.ndim != 1 or (not takes_nulls and any(each[1] for each in chunks)):
+        is_refused = any(each[1] for each in chunks) and not takes_nulls(
+            nulls, column.empty.dtype.kind
+        )
+        if column.empty.ndim != 1 or is_refused:
             return None
         is_copied = column._chunks[0][1] and column.length > _COPIED_AT_ONCE
         return column if len(chunks) > 1 or is_copied else None

@@ -3,16 +3,15 @@
 import math
 import sys
 from collections import UserList, deque
-from collections.abc import Iterable
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from upsweep._libraries.base import Array, no_gradients
 
-Nulls: TypeAlias = Literal["nan", 0, 1] | None
-"""What becomes of a column's nulls. Unless this is None, which refuses them, those among floats and
-times are read as NaN and NaT. Those among integers are read as this, if it is a number."""
+Nulls: TypeAlias = Literal["nan", "nan or nat", 0, 1] | None
+"""What becomes of a column's nulls. None refuses them. Otherwise those among floats are read as
+NaN, and the others as NaT or as the number, where this names one."""
 
 PANDAS_MASKED = ("IntegerArray", "FloatingArray", "BooleanArray")
 _DLPACK_HOST_DEVICES = (1, 3, 11)  # ordinary memory, and that pinned by CUDA or ROCm
@@ -36,10 +35,28 @@ def _meaningful(argument: str, kind: object, cure: str) -> TypeError:
     )
 
 
-def _check_nulls(argument: str, nulls: Nulls, has_nan: bool, cure: str) -> None:
-    """For a column with nulls. `has_nan` says whether NumPy has a missing value of its type."""
-    if nulls is None or (nulls == "nan" and not has_nan):
-        raise _missing(argument, cure)
+def takes_nulls(nulls: Nulls, kind: str) -> bool:
+    """`kind` is NumPy's letter for the column's type."""
+    if isinstance(nulls, int):
+        return kind in "fbium"
+    return kind in {None: "", "nan": "f", "nan or nat": "fmM"}[nulls]
+
+
+def _check_nulls(argument: str, nulls: Nulls, kind: str, cure: str) -> None:
+    if not takes_nulls(nulls, kind):
+        raise _missing(
+            argument, f"{cure}, or cast it to floats" if nulls and kind in "biu" else cure
+        )
+
+
+def _with_stand_ins(column: Any, argument: str, nulls: Nulls) -> Array:
+    """For a column of Arrow or Polars with nulls. NumPy would read its integers as floats."""
+    kind = np.asarray(column[:0]).dtype.kind
+    _check_nulls(argument, nulls, kind, "fill_null(value)")
+    if kind in "biu":
+        return np.asarray(column.fill_null(bool(nulls) if kind == "b" else nulls))
+    array = np.asarray(column)
+    return np.where(np.isnat(array), 0, array) if kind == "m" and nulls == 0 else array
 
 
 def _from_arrow(value: Any, argument: str, nulls: Nulls) -> Array:
@@ -52,23 +69,14 @@ def _from_arrow(value: Any, argument: str, nulls: Nulls) -> Array:
     is_own = arrow.types.is_dictionary(kind) or isinstance(kind, arrow.BaseExtensionType)
     if is_own or getattr(kind, "tz", None):
         raise _meaningful(argument, kind, "cast")
-    if value.null_count:
-        has_nan = arrow.types.is_floating(kind) or arrow.types.is_temporal(kind)
-        _check_nulls(argument, nulls, has_nan, "fill_null(value)")
-        if arrow.types.is_integer(kind) or arrow.types.is_boolean(kind):
-            value = value.fill_null(arrow.scalar(nulls).cast(kind))
-    return np.asarray(value)
+    return _with_stand_ins(value, argument, nulls) if value.null_count else np.asarray(value)
 
 
 def _from_polars(column: Any, argument: str, nulls: Nulls) -> Array:
     kind = column.dtype.base_type().__name__
     is_time = kind in ("Date", "Datetime", "Duration")
-    if column.null_count():
-        is_whole = kind == "Boolean" or column.dtype.is_integer()
-        has_nan = is_time or column.dtype.is_float()
-        _check_nulls(argument, nulls if is_whole or has_nan else None, has_nan, "fill_null(value)")
-        if is_whole:
-            column = column.fill_null(bool(nulls) if kind == "Boolean" else nulls)
+    if kind in ("Array", "Struct") and column.null_count():
+        raise _missing(argument, "fill_null(value)")
     if kind == "Array":
         _from_polars(column.explode(), argument, None)
     elif kind == "Struct":
@@ -80,7 +88,7 @@ def _from_polars(column: Any, argument: str, nulls: Nulls) -> Array:
         raise _meaningful(argument, column.dtype, "to_physical()")
     elif "128" in kind:
         raise TypeError(f"{argument} holds {kind}, which NumPy lacks; cast it to 64 bits")
-    return np.asarray(column)
+    return _with_stand_ins(column, argument, nulls) if column.null_count() else np.asarray(column)
 
 
 def _from_pandas(value: Any, argument: str, nulls: Nulls) -> Array:
@@ -97,25 +105,24 @@ def _from_pandas(value: Any, argument: str, nulls: Nulls) -> Array:
         raise _meaningful(argument, column.dtype, "astype, or a category's codes")
     if not column.isna().any():
         return column.to_numpy(column.dtype.numpy_dtype)
-    has_nan = column.dtype.kind == "f"
-    _check_nulls(argument, nulls, has_nan, "fillna(value)")
-    return column.to_numpy(column.dtype.numpy_dtype, na_value=np.nan if has_nan else nulls)
+    kind = column.dtype.kind
+    _check_nulls(argument, nulls, kind, "fillna(value)")
+    return column.to_numpy(column.dtype.numpy_dtype, na_value=np.nan if kind == "f" else nulls)
 
 
 def _stacked(columns: list[Array], argument: str) -> Array:
     if not columns:
         return np.empty((0, 0))
-    kinds = {each.dtype.kind for each in columns}
-    if len(kinds) > 1 and kinds & {"m", "M"}:
-        raise TypeError(f"{argument} mixes times with other columns; pass them one at a time")
-    return _still_integers(np.stack(columns).T, [each.dtype for each in columns], argument)
-
-
-def _still_integers(joined: Array, dtypes: Iterable[Any], argument: str) -> Array:
-    if joined.size and joined.dtype.kind == "f" and all(each.kind != "f" for each in dtypes):
+    dtypes = {each.dtype for each in columns}
+    if len(dtypes) > 1 and any(each.kind in "mM" for each in dtypes):
         raise TypeError(
-            f"{argument} mixes uint64 and signed columns; give them one type with astype"
+            f"{argument} mixes times with another type or unit; pass one column at a time"
         )
+    if any(each.ndim != 1 for each in columns):
+        raise TypeError(f"{argument} has a column of arrays or structs; pass that column by itself")
+    joined = np.stack(columns).T
+    if joined.size and joined.dtype.kind == "f" and all(each.kind != "f" for each in dtypes):
+        raise TypeError(f"{argument} mixes uint64 and signed columns; give them one type")
     return joined
 
 
@@ -143,8 +150,8 @@ def plain_array(value: Any, argument: str, nulls: Nulls = None) -> Array:
             return np.asarray(value)
         return np.asarray([plain_array(item, argument, nulls) for item in value])
     if is_from(value, "pandas", "DataFrame"):
-        if all(isinstance(dtype, np.dtype) for dtype in value.dtypes):
-            return _still_integers(np.asarray(value), value.dtypes, argument)
+        if len(set(value.dtypes)) <= 1 and all(isinstance(each, np.dtype) for each in value.dtypes):
+            return np.asarray(value)
         return _stacked(
             [_from_pandas(each, argument, nulls) for _, each in value.items()], argument
         )
@@ -193,6 +200,8 @@ def plain_time(value: Any, argument: str) -> Any:
     """One time, or a count of the input's unit, as NumPy takes it."""
     if getattr(value, "tzinfo", None) is not None:
         raise _meaningful(argument, type(value).__name__, "a time with no zone")
+    if is_from(value, "pandas.api.typing", "NaTType"):
+        return "NaT"
     if is_from(value, "pandas", "Timestamp", "Timedelta"):
         return value.to_numpy()  # with its nanoseconds
     is_time = isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "mM"

@@ -80,6 +80,11 @@ class Torch(Library):
     def convert(self, array: Array, type_name: str) -> Array:
         return array.to(getattr(self._torch, type_name), copy=True)
 
+    def assign(self, target: Array, values: Array) -> None:
+        # PyTorch refuses, or garbles, a copy between tensors that overlap.
+        storages = {each.untyped_storage().data_ptr() for each in (target, values)}
+        target[...] = values if len(storages) > 1 else values.clone()
+
     def permute(self, array: Array, axes: tuple[int, ...]) -> Array:
         return array.permute(axes)
 

@@ -25,7 +25,12 @@ from upsweep._torch.registration import Tensor
 def _from_host(value: Any, argument: str) -> Tensor:
     host = NumPy(argument)
     array = host.adopt(value)
-    return torch.from_numpy(np.array(host.normalise(array)).view(host.type_name(array.dtype)))
+    name = (
+        "int64"
+        if array.dtype.kind in "mM" and argument == "by_keys"
+        else host.type_name(array.dtype)
+    )
+    return torch.from_numpy(np.array(host.normalise(array)).view(name))
 
 
 def _as_tensor(value: Any, argument: str) -> Tensor:

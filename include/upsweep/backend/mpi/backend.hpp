@@ -105,7 +105,8 @@ struct share {
 
 template <class Local>
 struct detail::backend<distributed<Local>> {
-  static_assert(!detail::spans_ranks<Local>, "upsweep: distributed's local back end is cpu or gpu");
+  static_assert(!detail::spans_ranks<Local>,
+                "upsweep: distributed's local back end runs on one machine, as cpu and gpu do");
   static constexpr bool spans_ranks = true;
 
   template <class Arithmetic, class Prepare>
