@@ -37,6 +37,7 @@ class lent_memory {
       return {{detail::type_of<std::remove_cv_t<T>>,
                detail::memory_kind::pointer,
                {},
+               {},
                const_cast<std::byte*>(address),
                0,
                size,
@@ -51,6 +52,7 @@ class lent_memory {
     if (buffer == nullptr) buffer = device_.lend(memory);
     return {{detail::type_of<std::remove_cv_t<T>>,
              detail::memory_kind::handle,
+             {},
              {},
              buffer.get(),
              (address - first) / std::int64_t{sizeof(T)},

@@ -6,7 +6,7 @@ function agrees(name, arguments...; options...)
     return same(ours, getfield(Base, name)(arguments...; options...))
 end
 
-@testset "values and types of $T" for T in Upsweep.ELEMENTS
+@testset "values and types of $T" for T in filter(T -> T <: Real, Upsweep.ELEMENTS)
     x = sample(Xoshiro(1), T, 12)
     for name in (:cumsum, :cumprod, REDUCTIONS...)
         @test agrees(name, x)

@@ -2,7 +2,8 @@
     rng = Xoshiro(1)
     full = sample(rng, Float64, (5, 40, 3))
     kept = rand(rng, size(full)...) .< 0.7
-    kept[1, 1, :] .= kept[:, 2, :] .= kept[2, :, :] .= kept[:, :, 2] .= true
+    kept[2, :, :] .= true
+    kept[:, 2, :] .= true
     A = ifelse.(kept, full, NaN)
     with(stand_in) = ifelse.(kept, full, stand_in)
     for dims in (:, 1, 2, (1, 3))

@@ -42,7 +42,7 @@ class buffer_array {
       : array_(detail::layout_of(shape, detail::as_sequence<false>(shape))),
         first_line_{{type_of<std::remove_cv_t<T>>,
                      memory_kind::handle,
-                     {},
+                     {}, {},
                      memory,
                      offset,
                      detail::as_sequence<false>(shape).size,
