@@ -9,7 +9,7 @@
     for dims in (:, 1, 2, (1, 3))
         @test same(Upsweep.sum(A; dims, skipnan=true, backend), sum(with(0.0); dims))
         @test same(Upsweep.sum(full; dims, mask=kept, backend), sum(with(0.0); dims))
-        @test Upsweep.sum(full; dims, mask=kept[:, 3], backend) == sum(full .* kept[:, 3]; dims)
+        @test Upsweep.sum(full; dims, mask=kept[:, 3, 1], backend) == sum(full .* kept[:, 3, 1]; dims)
         @test same(Upsweep.minimum(A; dims, skipnan=true, backend), minimum(with(Inf); dims))
         @test same(Upsweep.argmax(A; dims, skipnan=true, backend), argmax(with(-Inf); dims))
     end
