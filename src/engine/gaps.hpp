@@ -83,11 +83,29 @@ inline constexpr int time_sum_index = latest_present_index + 1;
 
 constexpr bool is_gap_operator(int op) { return op >= latest_present_index; }
 
+template <class T, class Op>
+std::uint64_t identity_bits() {
+  if constexpr (operator_applies<Op, T>) {
+    return to_word(identity<Op, T>());
+  } else {
+    return 0;
+  }
+}
+
+// Without `type_list::table`, whose lambdas nvcc warns about.
+template <class T, class... Operators>
+constexpr auto identities_for(type_list<Operators...> /*list*/) {
+  return std::array{&identity_bits<T, Operators>...};
+}
+
+template <class... Types>
+constexpr auto identities_of(type_list<Types...> /*list*/) {
+  return std::array{identities_for<Types>(listed_operators{})...};
+}
+
 // Of a listed number, under a built-in operator or one of those above.
 inline std::uint64_t identity_word(element_type type, int op) {
-  using maker = std::uint64_t (*)();
-  static constexpr auto listed = table_by_arithmetic<maker>(
-      []<class T, class Op>() -> maker { return [] { return to_word(identity<Op, T>()); }; });
+  static constexpr auto listed = identities_of(listed_numbers{});
   if (!is_gap_operator(op)) return entry(entry(listed, promoted_type(type).index), op)();
   if (op == time_sum_index) return 0;
   if (type.is_integer()) return to_word(not_a_time);
