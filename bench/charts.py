@@ -1,4 +1,4 @@
-"""Draws the manual's charts from the output of `./dev bench`. Usage: charts.py FILE DIRECTORY"""
+"""Draws the manual's chart from what `./dev bench sums` prints: charts.py FILE DIRECTORY"""
 
 import re
 import sys
@@ -11,8 +11,7 @@ from matplotlib.figure import Figure
 # Each row's speeds by contestant, in G elements/s.
 Rows = dict[str, dict[str, float]]
 
-OURS, BOUND, PEER, LOSS = "#0b62a4", "#333333", "#a9b1b9", "#c9531a"
-TYPES = ("int32", "int64", "float", "double")
+OURS, BOUND, PEER = "#0b62a4", "#333333", "#a9b1b9"
 
 
 def read_rows(text: str) -> Rows:
@@ -50,51 +49,6 @@ def sums(rows: Rows) -> Figure:
     return figure
 
 
-def sizes(rows: Rows) -> Figure:
-    figure = plt.figure(figsize=(8, 3.4))
-    axes = figure.add_subplot()
-    for name in TYPES:
-        points = sorted(
-            (int(title.split()[-1]), speeds["upsweep"] / speeds["std"])
-            for title, speeds in matching(rows, rf"^{name}, n = \d+$").items()
-            if "std" in speeds
-        )
-        axes.plot(*zip(*points, strict=True), marker=".", label=name)
-    axes.axhline(1, color=BOUND, linewidth=1)
-    axes.set_xscale("log", base=2)
-    axes.set_ylim(bottom=0)
-    axes.set(title="Speed over std::inclusive_scan's; below 1 is a loss", xlabel="Elements")
-    axes.legend(frameon=False)
-    return figure
-
-
-def beside_the_bound(rows: Rows, title: str) -> Figure:
-    ratios = {
-        name: speeds["upsweep"] / speeds["copy" if "copy" in speeds else "read"]
-        for name, speeds in rows.items()
-    }
-    figure = plt.figure(figsize=(8, 0.9 + 0.22 * len(ratios)))
-    axes = figure.add_subplot()
-    bars(axes, ratios, [OURS if ratio >= 0.5 else LOSS for ratio in ratios.values()], 2)
-    axes.axvline(1, color=BOUND, linewidth=1, zorder=0)
-    axes.set_title(title)
-    return figure
-
-
-def axes_chart(rows: Rows) -> Figure:
-    found = matching(rows, r" (down|across|reverse|GB)$")
-    return beside_the_bound(found, "Speed over a copy's; for sum and argmax, over a read's")
-
-
-def cliffs(rows: Rows) -> Figure:
-    found = {
-        title: speeds
-        for title, speeds in rows.items()
-        if set(speeds) == {"upsweep", "copy"} and ", n = " not in title
-    }
-    return beside_the_bound(matching(found, ""), "Speed over that of a copy of as many bytes")
-
-
 def main(source: Path, directory: Path) -> None:
     plt.rcParams.update(
         {
@@ -108,12 +62,8 @@ def main(source: Path, directory: Path) -> None:
         }
     )
     rows = read_rows(source.read_text())
-    charts = {"sums": sums, "sizes": sizes, "axes": axes_chart, "cliffs": cliffs}
-    # All are drawn first, so that a partial run replaces none.
-    figures = {name: draw(rows) for name, draw in charts.items()}
     directory.mkdir(parents=True, exist_ok=True)
-    for name, figure in figures.items():
-        figure.savefig(directory / f"{name}.svg", metadata={"Date": None})
+    sums(rows).savefig(directory / "sums.svg", metadata={"Date": None})
 
 
 if __name__ == "__main__":
@@ -122,4 +72,4 @@ if __name__ == "__main__":
     try:
         main(Path(sys.argv[1]), Path(sys.argv[2]))
     except (OSError, UnicodeError, LookupError) as error:
-        sys.exit(f"charts.py needs the output of a whole `./dev bench`: {error}")
+        sys.exit(f"charts.py needs the output of `./dev bench sums`: {error}")
