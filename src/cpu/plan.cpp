@@ -36,7 +36,15 @@ bool is_dense(const operand& line, element_type wanted, std::int64_t direction) 
          share_bits(line.type, wanted);
 }
 
-// Whether a job with gaps goes a line at a time to the kernels that skip NaNs in registers.
+// Whether the lines are long columns that lie side by side, and fill a vector.
+bool has_wide_rows(const job& call) {
+  const batch_axis& across = call.batch->axes[call.batch->rank - 1];
+  return across.in_stride == 1 && across.extent * call.in.type.width >= widest_vector_bytes &&
+         magnitude(call.in.stride) > 1 && call.in.shape == nullptr &&
+         call.in.size >= tuning::rows_at_once;
+}
+
+// Whether a job with gaps goes to the kernels that skip NaNs in registers.
 bool skips_in_registers(const job& call) {
   const operand& in = call.in;
   const bool has_kernels =
@@ -44,7 +52,7 @@ bool skips_in_registers(const job& call) {
   if (!has_kernels || !in.type.is_real() || in.type != number_type_of(call, in) ||
       in.move != nullptr || call.segments != nullptr)
     return false;
-  return call.batch == nullptr ||
+  return call.batch == nullptr || (in.coding.as_keys && has_wide_rows(call)) ||
          (in.stride == 1 && in.shape == nullptr && in.size > 2 * tuning::longest_short_line &&
           (!call.is_scan() || call.out.stride == 1));
 }
@@ -239,6 +247,12 @@ void run_batch(const plan& how) {
     const std::int64_t share =
         divided_up(across.extent, how.threads.count * cache_line) * cache_line;
     return fill_panels(how, groups_of(std::min(share, chunk_size)));
+  }
+  if (call.in.coding.as_keys && has_wide_rows(call)) {
+    const std::int64_t least = widest_vector_bytes / how.width();
+    const std::int64_t lines = divided_up(across.extent, divided_up(across.extent, chunk_size));
+    return skip_down_columns(
+        how, {batch, batch.rank - 1, lines, least, length, how.width(), how.threads});
   }
   if (suits_blocks(how, across)) {
     const std::int64_t groups = divided_up(across.extent, chunk_size - cache_line);

@@ -30,6 +30,8 @@ void run_panels(const plan& how, const group_plan& groups);
 bool run_whole_panels(const plan& how, int axis);
 // For columns that lie side by side in the accumulator's type, less than a chunk of them at a time.
 void search_by_blocks(const plan& how, const group_plan& groups);
+// The same, for the extremes that skip NaN. Each group fills a vector.
+void skip_down_columns(const plan& how, const group_plan& groups);
 // For `latest_present`, whose carry is the row of output above.
 void fill_panels(const plan& how, const group_plan& groups);
 // Accumulators have 4 bytes or more, and each lane takes a neighbour along `axis`.

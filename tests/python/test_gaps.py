@@ -1,5 +1,6 @@
 """Missing values, masks, complex numbers and times, against NumPy."""
 
+import itertools
 import tracemalloc
 import warnings
 
@@ -174,6 +175,18 @@ def test_long_lines_with_long_gaps(dtype):
     assert_as_numpy("cumsum", filled(a)[80_000:], routes=ROUTES[:1])
     expected = filled(a)
     assert_same(upsweep.fill_forward(a, out=a), expected)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("shape", [(5, 16), (9, 2, 1030), (601, 2049), (70_001, 19)])
+def test_extremes_down_columns(dtype, shape):
+    random = np.random.default_rng(4)
+    a = random.standard_normal(shape).astype(dtype)
+    a[random.random(shape) < 0.5] = a[..., 2] = np.nan
+    a[..., 3], a[-1, ..., 3], a[0, ..., 4], a[-1, ..., -1] = -np.nan, -np.inf, np.inf, 9
+    for name, view in itertools.product(["nanmin", "nanmax"], [a, a[::-1], a[:, 1:]]):
+        assert_as_numpy(name, view, axis=0)
+        assert_as_numpy(name, view, axis=0, initial=0.5)
 
 
 @pytest.mark.skipif(not has_opencl(), reason="there is no OpenCL device")

@@ -17,6 +17,8 @@ struct missing_kernels {
   // For floating point, by operator: kernel_sets that skip in registers. The sum is in the order.
   // The extremes only reduce, and give keys.
   std::array<const void*, listed_operators::size> skipping{};
+  // The same extremes down columns that fill a vector, into one row of keys.
+  std::array<void (*)(const row_block& block), listed_operators::size> skipping_columns{};
 };
 
 struct gap_table {

@@ -25,6 +25,8 @@ constexpr missing_kernels kernels_for() {
     all.skipping[operator_index<plus>] = &ordered_fold<T, plus, T, true>::kernels;
     all.skipping[operator_index<minimum>] = &skipping_extreme<T, minimum>::kernels;
     all.skipping[operator_index<maximum>] = &skipping_extreme<T, maximum>::kernels;
+    all.skipping_columns[operator_index<minimum>] = skipping_extreme<T, minimum>::columns;
+    all.skipping_columns[operator_index<maximum>] = skipping_extreme<T, maximum>::columns;
   }
   return all;
 }

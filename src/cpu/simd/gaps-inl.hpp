@@ -84,25 +84,34 @@ class skipping_extreme {
   static constexpr key infinity = static_cast<key>(infinity_bits<T>());
   static constexpr key turn = is_least ? infinity - highest<key> : highest<key> - infinity;
 
+  static HWY_INLINE typename ops::vector turned(const key* at) {
+    const tag<key> d;
+    const auto bits = hn::LoadU(d, at);
+    return hn::Add(hn::Xor(bits, hn::And(hn::BroadcastSignBit(bits), hn::Set(d, highest<key>))),
+                   hn::Set(d, turn));
+  }
+
+  static HWY_INLINE typename ops::vector best_of(const key* a, const key* b, const key* c,
+                                                 const key* d) {
+    return ops::apply(ops::apply(turned(a), turned(b)), ops::apply(turned(c), turned(d)));
+  }
+
+  static HWY_INLINE key turned_back(key found) {
+    found = plus{}(found, static_cast<key>(-turn));
+    return is_missing(from_key<T>(found)) ? ops::neutral() : found;
+  }
+
   static void reduce(const void* from, std::int64_t count, word_carry& before) {
     const key* in = static_cast<const key*>(from);
-    const tag<key> d;
-    const auto turned = [&](const key* at) UPSWEEP_SIMD_LAMBDA {
-      const auto bits = hn::LoadU(d, at);
-      return hn::Add(hn::Xor(bits, hn::And(hn::BroadcastSignBit(bits), hn::Set(d, highest<key>))),
-                     hn::Set(d, turn));
-    };
     auto best = ops::broadcast(ops::neutral());
     std::int64_t i = read_as_streams(
-        in, count, [&](const key* a, const key* b, const key* c, const key* e) UPSWEEP_SIMD_LAMBDA {
-          best = ops::apply(
-              best, ops::apply(ops::apply(turned(a), turned(b)), ops::apply(turned(c), turned(e))));
+        in, count, [&](const key* a, const key* b, const key* c, const key* d) UPSWEEP_SIMD_LAMBDA {
+          best = ops::apply(best, best_of(a, b, c, d));
         });
     for (; i + ops::count <= count; i += ops::count) best = ops::apply(best, turned(in + i));
     key found = ops::first_of(ops::spread_total(best));
     for (; i < count; ++i) found = Op{}(found, plus{}(key_of(bit_cast<T>(in[i]), false), turn));
-    found = plus{}(found, static_cast<key>(-turn));
-    before.append(to_word(is_missing(from_key<T>(found)) ? ops::neutral() : found), count, combine);
+    before.append(to_word(turned_back(found)), count, combine);
   }
 
   static std::uint64_t combine(std::uint64_t a, std::uint64_t b) {
@@ -110,6 +119,29 @@ class skipping_extreme {
   }
 
  public:
+  // An element may count twice, so the last vector and the last rows overlap those before.
+  static void columns(const row_block& given) {
+    const row_block block = given;
+    key* const best = static_cast<key*>(block.out);
+    const std::int64_t last = block.columns - ops::count;
+    auto last_best = ops::broadcast(ops::neutral());
+    std::fill_n(best, block.columns, ops::neutral());
+    // Four streams that lie far apart come from memory faster than neighbouring rows do.
+    const std::int64_t quarter = divided_up(block.rows, 4);
+    for (std::int64_t row = 0; row < quarter; ++row) {
+      const auto stream = [&](std::int64_t k) UPSWEEP_SIMD_LAMBDA {
+        return static_cast<const key*>(block.in) +
+               std::min(row + k * quarter, block.rows - 1) * block.in_pitch;
+      };
+      const key *a = stream(0), *b = stream(1), *c = stream(2), *d = stream(3);
+      for (std::int64_t k = 0; k < last; k += ops::count)
+        ops::store(ops::apply(ops::load(best + k), best_of(a + k, b + k, c + k, d + k)), best + k);
+      last_best = ops::apply(last_best, best_of(a + last, b + last, c + last, d + last));
+    }
+    ops::store(last_best, best + last);
+    for (std::int64_t k = 0; k < block.columns; ++k) best[k] = turned_back(best[k]);
+  }
+
   static constexpr kernel_set<word_carry> kernels{0, nullptr, reduce, nullptr, combine};
 };
 
