@@ -3,6 +3,10 @@ include(cmake/version.cmake)
 project(upsweep VERSION ${upsweep_release} LANGUAGES CXX
   DESCRIPTION "Scans and reductions with the same bits on every back end")
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+  message(WARNING "Upsweep is tested with GCC 12 and later, and this is ${CMAKE_CXX_COMPILER_VERSION}.")
+endif()
+
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 include(cmake/pkg_config.cmake)
@@ -24,7 +28,7 @@ option(UPSWEEP_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(UPSWEEP_INSTALL "Install the C++ libraries and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 option(UPSWEEP_WERROR "Make warnings in Upsweep's own targets errors" OFF)
 set(UPSWEEP_FETCH MISSING CACHE STRING "Which dependencies to fetch: MISSING, NEVER or ALWAYS")
-set(UPSWEEP_ARCHIVES "$ENV{UPSWEEP_ARCHIVES}" CACHE PATH "A folder of archives to use, not download")
+set(UPSWEEP_ARCHIVES "" CACHE PATH "A folder of archives to use, not download")
 
 if(PROJECT_IS_TOP_LEVEL)
   include(CTest)

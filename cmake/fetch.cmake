@@ -1,9 +1,5 @@
-# Gets the source of a dependency. FetchContent could download it too, but it takes one checksum for
-# all addresses, and its failure would end a build that can do without the dependency.
-include(FetchContent)
-if(POLICY CMP0135)
-  cmake_policy(SET CMP0135 NEW)
-endif()
+# Gets the source of a dependency. FetchContent takes one checksum for all addresses, and its failure
+# would end a build that can do without the dependency. Its two settings for offline builds hold here.
 
 # upsweep_archive(RESULT FOLDER [URL SHA256]...)
 # Sets RESULT to an archive that has one of the checksums, or to nothing. It is taken from
@@ -11,7 +7,7 @@ endif()
 function(upsweep_archive result folder)
   set(pins ${ARGN})
   set(${result} "" PARENT_SCOPE)
-  foreach(place IN LISTS UPSWEEP_ARCHIVES folder)
+  foreach(place ${UPSWEEP_ARCHIVES} $ENV{UPSWEEP_ARCHIVES} "${folder}")
     file(GLOB archives "${place}/*.tar.*")
     foreach(archive IN LISTS archives)
       file(SHA256 "${archive}" checksum)
@@ -42,28 +38,36 @@ function(upsweep_archive result folder)
   endwhile()
 endfunction()
 
+# Sets RESULT to the one folder that the archive holds.
+function(upsweep_unpack result archive)
+  file(SHA256 "${archive}" checksum)
+  set(folder "${PROJECT_BINARY_DIR}/unpacked/${checksum}")
+  if(NOT EXISTS "${folder}")
+    file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${folder}.partial")
+    file(RENAME "${folder}.partial" "${folder}")
+  endif()
+  file(GLOB source "${folder}/*")
+  set(${result} "${source}" PARENT_SCOPE)
+endfunction()
+
 # upsweep_fetch(NAME TITLE [REQUIRED])
 # Unpacks one of upsweep_NAME_pins, and sets upsweep_NAME_source to its folder, or to nothing.
 function(upsweep_fetch name title)
   set(content upsweep_${name})
   set(${content}_source "" PARENT_SCOPE)
   string(TOUPPER FETCHCONTENT_SOURCE_DIR_${content} local_copy)
-  set(origin "")
-  if(${local_copy})
-    set(origin SOURCE_DIR "${${local_copy}}")
-  elseif(NOT UPSWEEP_FETCH STREQUAL NEVER)
+  set(source "${${local_copy}}")
+  if(NOT source AND NOT UPSWEEP_FETCH STREQUAL NEVER)
     upsweep_archive(archive "${PROJECT_BINARY_DIR}/archives" ${${content}_pins})
     if(archive)
-      file(SHA256 "${archive}" checksum)
-      set(origin URL "${archive}" URL_HASH SHA256=${checksum})
+      upsweep_unpack(source "${archive}")
     endif()
   endif()
 
-  if(origin)
-    # There is no such subdirectory, so the dependency's own build, with its options, stays out.
-    FetchContent_Declare(${content} ${origin} SOURCE_SUBDIR none)
-    FetchContent_MakeAvailable(${content})
-    set(source "${${content}_SOURCE_DIR}")
+  if(source)
+    if(NOT IS_DIRECTORY "${source}")
+      message(FATAL_ERROR "${local_copy} is ${source}, which is not a folder.")
+    endif()
     message(STATUS "Upsweep uses its own ${title}, in ${source}")
     set(${content}_source "${source}" PARENT_SCOPE)
     file(GLOB licences "${source}/LICENSE*")

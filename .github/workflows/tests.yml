@@ -19,6 +19,7 @@ jobs:
     timeout-minutes: 180
     steps:
       - uses: actions/checkout@v5
+      - run: ./dev example
       - run: ./dev test
       - run: ./dev test-slow
 

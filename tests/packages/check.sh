@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
 # Installs the last commit in each way that a user can, in a Debian root that has none of the
 # dependencies and no network. The packages are unoptimised, and so not for use.
-# Usage: check.sh WORK_DIRECTORY [pip | wheel | cmake | conda | workflow]...
+# `fetched` builds the pinned dependencies with optimisation, and tests the kernels on them.
+# Usage: check.sh WORK_DIRECTORY [pip | wheel | cmake | fetched | conda | workflow]...
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 root=$(cd "$here/../.." && pwd)
 mkdir -p "$1"
 work=$(cd "$1" && pwd)
 shift
-(($# > 0)) || set -- pip wheel cmake conda workflow
+(($# > 0)) || set -- pip wheel cmake fetched conda workflow
 
 # With the same compiler and relative paths in each build, ccache compiles most files once.
 settings=(CCACHE_BASEDIR=/tmp CCACHE_COMPILERCHECK=content CMAKE_GENERATOR='Unix Makefiles'
@@ -79,6 +80,19 @@ check_wheel() {
     return
   fi
   in_root use_package.sh "/srv/repaired/$(basename "$work"/shared/repaired/*.whl)"
+}
+
+# Shared too, which no other check is.
+check_fetched() {
+  local build=$work/fetched jobs=${UPSWEEP_JOBS:-$(getconf _NPROCESSORS_ONLN)}
+  cmake -DFOLDER="$work/shared/archives" -P "$here/download_archives.cmake"
+  cmake -S "$root" -B "$build" -G Ninja -DUPSWEEP_FETCH=ALWAYS -DBUILD_SHARED_LIBS=ON \
+    -DUPSWEEP_ARCHIVES="$work/shared/archives" -DUPSWEEP_METAL=OFF -DUPSWEEP_MPI=OFF
+  cmake --build "$build" -j "$jobs" --target conformance_cpu c_gaps_test stress_test
+  "$build/tests/conformance_cpu" best 3
+  "$build/tests/conformance_cpu" others 3
+  "$build/tests/c/c_gaps_test" cpu 3000
+  "$build/tests/hardening/stress_test" 3
 }
 
 check_conda() {

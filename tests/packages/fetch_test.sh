@@ -31,8 +31,12 @@ TEXT
 
 # expect STATUS WORDS [CMAKE ARGS]
 expect() {
-  local status=0
   rm -rf build
+  expect_again "$@"
+}
+
+expect_again() {
+  local status=0
   "$cmake" -S project -B build "${@:3}" >log 2>&1 || status=$?
   [[ $status == "$1" && $(tr -s '\n ' ' ' <log) == *"$2"* ]] ||
     { cat log; echo "Expected status $1 and '$2' from: ${*:3}"; exit 1; }
@@ -45,3 +49,5 @@ expect 0 'It holds good' -DSERVED=absent -DUPSWEEP_ARCHIVES="$work/kept"
 expect 0 'It holds changed' -DSERVED=good -DFETCHCONTENT_SOURCE_DIR_UPSWEEP_THING="$work/changed"
 expect 1 'UPSWEEP_FETCH is NEVER' -DSERVED=good -DNEED=REQUIRED -DUPSWEEP_FETCH=NEVER
 expect 1 'needs Thing' -DSERVED=good -DNEED=REQUIRED -DFETCHCONTENT_FULLY_DISCONNECTED=ON
+UPSWEEP_ARCHIVES=$work/kept expect_again 0 'It holds good'
+expect 1 'not a folder' -DFETCHCONTENT_SOURCE_DIR_UPSWEEP_THING="$work/absent"

@@ -73,6 +73,33 @@ def test_reductions_by_keys(name, lengths, dtype, seed, options):
         assert_same(function(table.T, 0, by_keys=keys, **options, **route), expected.T)
 
 
+@pytest.mark.parametrize("name", ["sum", "prod", "min", "max", "nansum", "nanmin"])
+@given(
+    st.lists(st.integers(0, 70), min_size=2, max_size=6).map(sorted),
+    st.sampled_from([*TYPES, "complex64", "longdouble"]),
+    seeds,
+)
+def test_reductions_by_offsets(name, offsets, dtype, seed):
+    function = getattr(upsweep, name)
+    table = exact_values(seed, 3 * 70, "int8").astype(dtype).reshape(3, -1)
+    parts = [table[:, begin:end] for begin, end in itertools.pairwise(offsets)]
+    expected = np.stack([function(part, axis=1, initial=1) for part in parts], axis=1)
+    for route in ROUTES:
+        options = {"by_offsets": offsets, "initial": 1, **route}
+        assert_same(function(table[1], **options), expected[1])
+        assert_same(function(table, -1, **options), expected)
+        assert_same(function(table.T, 0, **options), expected.T)
+
+
+def test_an_empty_segment_gives_the_identity():
+    offsets = [0, 2, 2]
+    assert upsweep.sum([1, 2], by_offsets=offsets).tolist() == [3, 0]
+    assert upsweep.max([1.0, 2.0], by_offsets=offsets).tolist() == [2, -np.inf]
+    assert upsweep.sum([1, 2], by_offsets=[1]).shape == (0,)
+    with pytest.warns(RuntimeWarning, match="All-NaN"):
+        assert_same(upsweep.nanmax([1.0, 2.0], by_offsets=offsets), np.array([2, np.nan]))
+
+
 def test_by_keys_with_out_and_with_nothing():
     a = np.array([1.0, 2.0, 4.0])
     assert upsweep.sum(a, out=a[:2], by_keys=[7, 7, 8]).tolist() == [3, 4]
@@ -101,6 +128,11 @@ def test_segments_in_reverse_and_along_an_axis():
         (lambda: upsweep.run_lengths([[1]]), ValueError, "one dimension"),
         (lambda: upsweep.sum([1, 2], by_keys=[1]), ValueError, "by_keys"),
         (lambda: upsweep.sum([[1]], (0, 1), by_keys=[1]), TypeError, "one axis"),
+        (lambda: upsweep.sum([1, 2], by_offsets=[0, 3]), ValueError, "offsets"),
+        (lambda: upsweep.sum([1, 2], by_offsets=[2, 1]), ValueError, "offsets"),
+        (lambda: upsweep.sum([1, 2], by_offsets=np.empty(0, int)), ValueError, "offsets"),
+        (lambda: upsweep.sum([1], by_offsets=[0, 1], by_keys=[1]), ValueError, "both"),
+        (lambda: upsweep.flatnonzero(iter([np.ones(1)])), TypeError, "iterator"),
     ],
 )
 def test_refusals(call, error, words):

@@ -55,6 +55,7 @@ class _Reducing(_Place, total=False):
 
 class _Grouping(_Reducing, total=False):
     keepdims: bool
+    by_offsets: Input | None
     by_keys: Input | None
 
 @type_check_only
@@ -223,6 +224,7 @@ class _Total(Protocol):
         initial: Number | None = None,
         where: Input = True,
         *,
+        by_offsets: Input | None = None,
         by_keys: Input | None = None,
         **place: Unpack[_Place],
     ) -> Any: ...
@@ -245,6 +247,7 @@ class _Extreme(Protocol):
         initial: Number | None = None,
         where: Input = True,
         *,
+        by_offsets: Input | None = None,
         by_keys: Input | None = None,
         **place: Unpack[_Place],
     ) -> Any: ...

@@ -1,4 +1,4 @@
-"""What the scans and the recurrence are told of their lines."""
+"""What calls are told of their lines."""
 
 from typing import Any, NamedTuple, SupportsIndex
 
@@ -47,13 +47,17 @@ def chosen_marks(
 def apply_options(job: Job, options: Options) -> None:
     job.reverse = bool(options.reverse)
     job.initial = options.initial
-    name = options.marked_by
-    if name is None:
-        return
+    if options.marked_by:
+        apply_marks(job, options.marks, options.marked_by)
+
+
+def apply_marks(job: Job, given: Any, name: str) -> int:
+    """Returns how many marks there are."""
     job.lines = Lines[name]
-    library, marks = job.marks = adopt_marks(options.marks, name, job.library)
+    library, marks = job.marks = adopt_marks(given, name, job.library)
     if marks.ndim != 1:
         raise ValueError(f"{name} has shape {tuple(marks.shape)}, not one dimension")
     marks_type = library.type_name(marks.dtype)
     if job.lines is Lines.by_offsets and not _dtypes.is_integer(marks_type):
         raise TypeError(f"by_offsets holds {marks_type}, not integers")
+    return int(marks.shape[0])

@@ -14,6 +14,7 @@ from upsweep._compaction import backend_for_marks, counted, integers_from
 from upsweep._job import Job
 from upsweep._libraries import Array, Library, Shape, adopt, adopt_marks
 from upsweep._libraries.columns import Column
+from upsweep._lines import apply_marks, chosen_marks
 from upsweep._native import MAX_RANK, Algorithm, Lines, Op
 from upsweep._publish import publish
 from upsweep._rules import Work
@@ -23,7 +24,8 @@ _AXES_DOC = """axis: an axis or a tuple of them. None takes all.
         keepdims: leave each reduced axis in the result, with one element.
         initial: a value to start every result.
         where: booleans that broadcast to the input, and say which elements count.
-        by_keys: a number for each position on one axis. Each run of equal ones gives a result."""
+        by_keys: a number for each position on one axis. Each run of equal ones gives a result.
+        by_offsets: k + 1 rising positions on one axis. Each segment between them gives a result."""
 _LEFT_OUT = np._NoValue
 """NumPy's own default, which its wrappers pass on."""
 _DEFAULTS: dict[str, Any] = {"keepdims": False, "initial": None, "where": True}
@@ -39,7 +41,8 @@ class Request(NamedTuple):
     backend: str | None
     initial: Number | None = None
     where: Any = True
-    by_keys: Input | None = None
+    marks: Input | None = None
+    marked_by: str | None = None
 
     def job_for(self, library: Library, source: Array) -> Job:
         job = Job(library, self.work, source, Lines.along_axis, self.threads, self.backend)
@@ -76,14 +79,22 @@ def _aim(job: Job, axis: Axes, keepdims: bool) -> Shape:
     return kept_shape
 
 
-def _aim_at_runs(job: Job, axis: Axes, by_keys: Input, has_wide_type: bool) -> Shape:
-    """As `_aim`, with one result for each run. The axis stays."""
-    if isinstance(axis, tuple):
-        raise TypeError("with by_keys, axis must be one axis or None")
-    if axis is None or job.source.ndim == 0:
+def _aim_at_segments(job: Job, asked: Request, has_wide_type: bool) -> Shape:
+    """As `_aim`, with one result for each segment. The axis stays."""
+    if isinstance(asked.axis, tuple):
+        raise TypeError(f"with {asked.marked_by}, axis must be one axis or None")
+    if asked.axis is None or job.source.ndim == 0:
         job.source = job.library.flatten(job.source)
+    job.axis = 0 if asked.axis is None else one_axis(asked.axis, job.source.ndim)
+    if asked.marked_by == "by_keys":
+        _mark_runs(job, asked.marks, has_wide_type)
+    else:
+        job.results = max(apply_marks(job, asked.marks, "by_offsets") - 1, 0)
+    return job.written_shape()
+
+
+def _mark_runs(job: Job, by_keys: Any, has_wide_type: bool) -> None:
     shape = tuple(job.source.shape)
-    job.axis = 0 if axis is None else one_axis(axis, len(shape))
     library, keys = job.marks = adopt_marks(by_keys, "by_keys", job.library)
     if tuple(keys.shape) != (shape[job.axis],):
         raise ValueError(
@@ -99,14 +110,13 @@ def _aim_at_runs(job: Job, axis: Axes, by_keys: Input, has_wide_type: bool) -> S
         lengths = integers_from(runs)
         starts = Job(library, Work(Algorithm.offsets), lengths, runs.lines, job.threads, place)
         job.marks, job.lines = (library, starts.run((count + 1,), None, None)), Lines.by_offsets
-    return (*shape[: job.axis], count, *shape[job.axis + 1 :])
 
 
 def _mask(asked: Request, inputs: Library, shape: Shape) -> tuple[Library, Array] | None:
     if asked.where is True:
         return None
-    if asked.by_keys is not None:
-        raise TypeError("where and by_keys cannot both be given")
+    if asked.marked_by:
+        raise TypeError(f"where and {asked.marked_by} cannot both be given")
     if asked.work.selects and asked.initial is None:
         raise ValueError("a minimum or maximum has no identity, so where needs initial")
     library, mask = adopt_marks(asked.where, "where", inputs)
@@ -123,7 +133,7 @@ def _mask(asked: Request, inputs: Library, shape: Shape) -> tuple[Library, Array
 def _run_whole(asked: Request, library: Library, source: Array) -> Array:
     job = asked.job_for(library, source)
     job.mask = _mask(asked, library, tuple(source.shape))
-    if asked.by_keys is None:
+    if not asked.marked_by:
         return job.run(_aim(job, asked.axis, asked.keepdims), asked.dtype, asked.out)
     dtypes = (
         source.dtype,
@@ -131,12 +141,12 @@ def _run_whole(asked: Request, library: Library, source: Array) -> Array:
         None if asked.out is None else library.adopt_out(asked.out).dtype,
     )
     is_wide = any(_dtypes.is_wide(library.type_name(each)) for each in dtypes if each is not None)
-    return job.run(_aim_at_runs(job, asked.axis, asked.by_keys, is_wide), asked.dtype, asked.out)
+    return job.run(_aim_at_segments(job, asked, is_wide), asked.dtype, asked.out)
 
 
 def _run_iterator(asked: Request, chunks: Iterator[object]) -> Array:
-    if asked.where is not True or asked.by_keys is not None or isinstance(asked.axis, tuple):
-        raise TypeError("an iterator of chunks takes no where, by_keys or tuple of axes")
+    if asked.where is not True or asked.marked_by or isinstance(asked.axis, tuple):
+        raise TypeError("an iterator of chunks takes no where, segments or tuple of axes")
     if asked.keepdims and asked.axis is None:
         raise TypeError("an iterator of chunks takes keepdims only with axis 0")
     totals = Totals(asked.job_for, asked.dtype, asked.out)
@@ -153,7 +163,7 @@ def _run(a: Any, asked: Request) -> Array:
     if are_chunks(a):
         return _run_iterator(asked, a)
     nulls = nulls_for(asked.work)
-    column = Column.of(a, "a", nulls) if asked.by_keys is None else None
+    column = None if asked.marked_by else Column.of(a, "a", nulls)
     if column is None or not reduced_axes(asked.axis, 1):
         return _run_whole(asked, *adopt(a, "a", nulls))
     mask = _mask(asked, adopt(column.empty)[0], (column.length,))
@@ -174,12 +184,13 @@ def total(name: str, op: Op, summary: str, example: str, skips_nan: bool = False
         initial: Number | None = None,
         where: Input = True,
         *,
+        by_offsets: Input | None = None,
         by_keys: Input | None = None,
         threads: int = 0,
         backend: BackendName | None = None,
     ) -> Array:
-        place = threads, backend
-        return _run(a, Request(work, axis, dtype, out, keepdims, *place, initial, where, by_keys))
+        options = threads, backend, initial, where, *chosen_marks(by_offsets, None, by_keys)
+        return _run(a, Request(work, axis, dtype, out, keepdims, *options))
 
     doc = f"""Return the {summary}, as numpy.{name} does.
 
@@ -199,12 +210,13 @@ def extreme(name: str, op: Op, summary: str, example: str, skips_nan: bool = Fal
         initial: Number | None = None,
         where: Input = True,
         *,
+        by_offsets: Input | None = None,
         by_keys: Input | None = None,
         threads: int = 0,
         backend: BackendName | None = None,
     ) -> Array:
-        place = threads, backend
-        return _run(a, Request(work, axis, None, out, keepdims, *place, initial, where, by_keys))
+        options = threads, backend, initial, where, *chosen_marks(by_offsets, None, by_keys)
+        return _run(a, Request(work, axis, None, out, keepdims, *options))
 
     doc = f"""Return the {summary}, as numpy.{name} does.
 

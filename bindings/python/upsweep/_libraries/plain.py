@@ -3,6 +3,7 @@
 import math
 import sys
 from collections import UserList, deque
+from collections.abc import Iterator
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -169,6 +170,9 @@ def plain_array(value: Any, argument: str, nulls: Nulls = None) -> Array:
         return plain_array(value.data, argument)
     if value is None or is_from(value, "pandas.api.typing", "NAType"):
         raise _missing(argument, "a number in their place")
+
+    if isinstance(value, Iterator) and not hasattr(value, "__array__"):
+        raise TypeError(f"{argument} is an iterator, which this call cannot take; pass an array")
 
     _check_meaning(value, argument)
     if hasattr(value, "__dlpack_device__") and not hasattr(value, "__array__"):
