@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -49,6 +50,7 @@ class Work(NamedTuple):
             return source
         return "uint64" if source.startswith("uint") else "int64"
 
+    @cache  # noqa: B019, since there are few works
     def types(self, source: str, dtype: str | None, out: str | None) -> Types:
         if self.searches:
             if out is not None and (out == "uint64" or _dtypes.can_be_missing(out)):
