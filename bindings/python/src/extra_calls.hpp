@@ -18,11 +18,12 @@ upsweep_status run_after_identity(const upsweep_call& whole, const Run& run) {
   // That is the reduction of nothing.
   axes none{};
   axes others{};
-  for (std::int32_t k = 0, kept = 0; k < whole.in.rank; ++k) {
-    none.shape.data()[k] = k == axis ? 0 : whole.in.shape[k];
+  std::size_t kept = 0;
+  for (std::int32_t k = 0; k < whole.in.rank; ++k) {
+    none.shape[static_cast<std::size_t>(k)] = k == axis ? 0 : whole.in.shape[k];
     if (k == axis) continue;
-    others.shape.data()[kept] = whole.out.shape[k];
-    others.strides.data()[kept++] = whole.out.strides[k];
+    others.shape[kept] = whole.out.shape[k];
+    others.strides[kept++] = whole.out.strides[k];
   }
   upsweep_call first = whole;
   first.algorithm = UPSWEEP_REDUCE, first.scanner = nullptr;

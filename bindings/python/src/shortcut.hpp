@@ -159,8 +159,8 @@ class attempt {
     call_.skip_missing = types.skips_missing ? 1 : 0;
     result_type_ = static_cast<upsweep_type>(types.result);
     // A search that fails must leave `out` as it was.
-    return result_type_ != UPSWEEP_NO_TYPE &&
-           !(types.skips_missing && searches() && out != nullptr);
+    if (types.skips_missing && searches() && out != nullptr) return false;
+    return result_type_ != UPSWEEP_NO_TYPE;
   }
 
   bool read_initial() {

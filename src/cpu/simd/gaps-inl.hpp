@@ -133,7 +133,7 @@ class skipping_extreme {
         return static_cast<const key*>(block.in) +
                std::min(row + k * quarter, block.rows - 1) * block.in_pitch;
       };
-      const key *a = stream(0), *b = stream(1), *c = stream(2), *d = stream(3);
+      const auto [a, b, c, d] = std::array{stream(0), stream(1), stream(2), stream(3)};
       for (std::int64_t k = 0; k < last; k += ops::count)
         ops::store(ops::apply(ops::load(best + k), best_of(a + k, b + k, c + k, d + k)), best + k);
       last_best = ops::apply(last_best, best_of(a + last, b + last, c + last, d + last));
