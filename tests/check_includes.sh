@@ -32,9 +32,9 @@ for directory in "$headers"/backend/*; do
   includes_only "$directory" "upsweep/($allowed)/"
 done
 includes_only $headers/backend/gpu/platform 'upsweep/(core|backend/gpu/platform)/'
-includes_only src/cpu/simd 'upsweep/(core|backend/cpu)/|cpu/simd/|engine/(conversions|host_memory).hpp'
-includes_only src/cpu 'upsweep/(core|backend/cpu)/|cpu/|engine/(byte_order|carries|conversions|host_memory).hpp'
-includes_only src/device 'upsweep/(core|backend/(opencl|metal))/|device/|engine/host_memory.hpp|kernel_text.hpp'
+includes_only src/cpu/simd 'upsweep/(core|backend/cpu)/|cpu/simd/|engine/(conversions|gaps|host_memory).hpp'
+includes_only src/cpu 'upsweep/(core|backend/cpu)/|cpu/|engine/(byte_order|carries|conversions|gaps|host_gaps|host_memory).hpp'
+includes_only src/device 'upsweep/(core|backend/(opencl|metal))/|device/|engine/(gaps|host_memory|step_input).hpp|kernel_text.hpp'
 includes_only src/engine 'upsweep/(core|algorithm|backend/(compiled|cpu|serial))/|engine/'
 forbid 'Only src/device/opencl knows its vendor' 'include.*opencl/|\<(cl[A-Z_]|CL_)[A-Za-z_]+' \
   '^src/device/(opencl/|kernels/|source.cpp:.*cl_khr_fp64)' src/device

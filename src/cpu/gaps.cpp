@@ -1,8 +1,9 @@
-#include "cpu/gaps.hpp"
+// Operands that skip, mask and encode numbers as they move.
 
+#include "engine/gaps.hpp"
 #include "cpu/simd/gap_kernels.hpp"
 #include "cpu/staging.hpp"
-#include "engine/gaps.hpp"
+#include "engine/host_gaps.hpp"
 
 namespace upsweep::detail {
 namespace {

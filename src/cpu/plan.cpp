@@ -4,10 +4,10 @@
 
 #include <atomic>
 
-#include "cpu/gaps.hpp"
 #include "cpu/line.hpp"
 #include "cpu/plain_products.hpp"
 #include "cpu/schedules.hpp"
+#include "engine/host_gaps.hpp"
 #include "upsweep/backend/cpu/backend.hpp"
 
 namespace upsweep::detail {

@@ -1,8 +1,8 @@
 // The driver of `serial`: its templates, over elements that are converted one at a time.
 
-#include "cpu/gaps.hpp"
 #include "engine/any_lines.hpp"
 #include "engine/conversions.hpp"
+#include "engine/host_gaps.hpp"
 #include "engine/host_memory.hpp"
 #include "upsweep/backend/serial/backend.hpp"
 

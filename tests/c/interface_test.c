@@ -33,7 +33,7 @@ static int is_refused(const upsweep_call* call, const char* words) {
 static void test_bad_calls(void) {
   const double half = 0.5;
   CHECK(is_refused(NULL, "call is null"));
-  REFUSED("algorithm is 13", c.algorithm = (upsweep_algorithm)13);
+  REFUSED("algorithm is 14", c.algorithm = (upsweep_algorithm)14);
   REFUSED("algorithm is -1", c.algorithm = (upsweep_algorithm)-1);
   REFUSED("op is 1000", c.op = (upsweep_op)1000);
   REFUSED("lines is -5", c.lines = (upsweep_lines)-5);

@@ -1,4 +1,5 @@
 // Jobs on a host that have a mask, or operands that are not plain (engine/gaps.hpp).
+// src/cpu/gaps.cpp runs them for `serial` too.
 #pragma once
 
 #include "upsweep/core/job.hpp"
