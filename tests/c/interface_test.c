@@ -52,7 +52,7 @@ static void test_bad_types(void) {
   const double half = 0.5;
   const int64_t large = INT64_MAX;
   REFUSED("in has type 0", c.in.type = UPSWEEP_NO_TYPE);
-  REFUSED("out has type 14", c.out.type = (upsweep_type)14);
+  REFUSED("out has type 19", c.out.type = (upsweep_type)19);
   REFUSED("init has type 0", c.init = &half);
   REFUSED("accumulator has type -1", c.accumulator = (upsweep_type)-1);
   REFUSED("16-bit", c.accumulator = UPSWEEP_BFLOAT16);
