@@ -152,3 +152,8 @@ def test_a_late_null_leaves_out_alone():
         with pytest.raises(TypeError, match="missing values"):
             upsweep.cumsum(arrow.chunked_array(each), out=out)
     assert out.tolist() == [7] * 4
+
+
+def test_chunks_of_integers_have_nothing_to_fill():
+    filled = upsweep.fill_forward(iter([np.array([1, 2]), np.array([3])]))
+    assert [each.tolist() for each in filled] == [[1, 2], [3]]

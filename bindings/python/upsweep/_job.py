@@ -2,7 +2,7 @@
 
 import math
 import operator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -58,8 +58,7 @@ class Job:
         written = self.written_shape()
 
         if self.work.fills and not _dtypes.can_be_missing(source_type):
-            self._chosen_backend()
-            self._thread_limit()  # both refuse what is wrong
+            self._check_options()
             result = library.copy(self.source) if target is None else self.source
         elif result_type == out_type and self._fill(target, written):
             self._report_empty_line()
@@ -86,6 +85,12 @@ class Job:
         self.source = moved(self.source)
         if self.mask is not None:
             self.mask = self.library, moved(self.mask[1])
+
+    def _check_options(self) -> None:
+        """Fills no lines of the input's length, so that what is wrong is refused."""
+        shape = (self.source.shape[self.axis], 0)
+        empty = self.library.produce(shape, self.library.storable("float64"), None, lambda *_: None)
+        replace(self, source=empty, axis=0, scanner=None).run(shape, None, None)
 
     def _spread_mask(self) -> None:
         """Lays the mask and the input out alike."""
