@@ -2,14 +2,15 @@
 
 import itertools
 import pickle
+import warnings
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import upsweep
-from specimens import ROUTES, TYPES, arrays, assert_same, exact_values, seeds
+from specimens import LAYOUTS, ROUTES, TYPES, arrays, assert_same, exact_values, seeds
 
 shapes = st.sampled_from([(), (0,), (1,), (70,), (5000,), (3, 35), (2, 3, 4)])
 
@@ -89,6 +90,49 @@ def test_reductions_by_offsets(name, offsets, dtype, seed):
         assert_same(function(table[1], **options), expected[1])
         assert_same(function(table, -1, **options), expected)
         assert_same(function(table.T, 0, **options), expected.T)
+
+
+def outcome(function, *args, **options):
+    """The result or the error, and the warnings."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            result = function(*args, **options)
+        except (TypeError, ValueError) as error:
+            return repr(error)
+    return result.dtype, result.shape, repr(result.tolist()), len(caught)
+
+
+@pytest.mark.parametrize("name", ["sum", "nanprod", "min", "nanmax", "cumsum", "fill_forward"])
+@settings(max_examples=300)
+@given(st.data(), seeds)
+def test_the_shortcut_takes_segments_as_python_does(name, data, seed):
+    def pick(*choices):
+        return data.draw(st.sampled_from(choices))
+
+    random = np.random.default_rng(seed)
+    a = random.choice([1, 2, 3, np.nan], pick((6,), (6,), (6, 6), (1, 6)))
+    dtype = pick("float32", "float64", "float16", "complex64", "longdouble", "int8", "m8[s]")
+    a = (np.nan_to_num(a) if dtype == "int8" else a).astype(dtype)
+    a = LAYOUTS[pick("row-major", "row-major", *LAYOUTS)](a)
+    keyword = pick("by_keys", "by_offsets", "by_flags")
+    marks = random.integers(0, 2, pick(6, 6, 6, 5, 0))
+    if keyword == "by_offsets":
+        marks = np.array(pick([0, 2, 2, 6], [0, 6], [1, 4], [3], [0, 7], [4, 2]))
+    marks = marks.astype(pick("int64", "uint8", ">i4", "bool", "float32"))
+    options = {keyword: marks, "axis": pick(None, 0, -1, (0,))}
+    options |= pick({}, {}, {"initial": 2}, {"keepdims": True}, {"reverse": True}, {"dtype": float})
+    function = getattr(upsweep, name)
+    assert outcome(function, a, **options) == outcome(function, a, **options, backend="cpu")
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_results_may_overwrite_the_marks(route):
+    a, keys, offsets = np.array([1, 2, 4]), np.array([7, 8, 8]), np.array([0, 1, 3])
+    assert upsweep.sum(a, out=keys[1:], by_keys=keys, **route).tolist() == [1, 6]
+    assert upsweep.sum(a, out=offsets[1:], by_offsets=offsets, **route).tolist() == [1, 6]
+    flags = np.array([0, 0, 1])
+    assert upsweep.cumsum(a, out=flags, by_flags=flags, **route).tolist() == [1, 3, 4]
 
 
 def test_an_empty_segment_gives_the_identity():

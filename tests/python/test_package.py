@@ -45,6 +45,9 @@ def ordinary_calls(a, out):
     upsweep.nanargmin(a.astype(complex), 1)
     upsweep.fill_forward(a.astype("m8[s]"))
     upsweep.cumulative_sum(a, axis=1, include_initial=True)
+    upsweep.cumsum(a, 1, by_flags=a[0])
+    upsweep.sum(a, 0, by_offsets=np.array([0, 1, 4]))
+    upsweep.max(a[0], by_keys=a[1])
 
 
 def test_ordinary_calls_take_the_shortcut():

@@ -25,6 +25,9 @@ struct arguments {
   PyObject* reverse = nullptr;
   PyObject* include_initial = nullptr;
   PyObject* threads = nullptr;
+  PyObject* by_offsets = nullptr;
+  PyObject* by_flags = nullptr;
+  PyObject* by_keys = nullptr;
   PyObject* unusual = nullptr;  // any of the others
 };
 
@@ -35,7 +38,7 @@ struct parameter {
 
   // `given` is an inspect.Parameter.
   static parameter from(nb::handle given, bool is_first) {
-    static constexpr std::array<std::pair<std::string_view, PyObject * arguments::*>, 10> known{
+    static constexpr std::array<std::pair<std::string_view, PyObject * arguments::*>, 13> known{
         {{"axis", &arguments::axis},
          {"dtype", &arguments::dtype},
          {"out", &arguments::out},
@@ -45,7 +48,10 @@ struct parameter {
          {"exclusive", &arguments::exclusive},
          {"reverse", &arguments::reverse},
          {"include_initial", &arguments::include_initial},
-         {"threads", &arguments::threads}}};
+         {"threads", &arguments::threads},
+         {"by_offsets", &arguments::by_offsets},
+         {"by_flags", &arguments::by_flags},
+         {"by_keys", &arguments::by_keys}}};
     const auto name = nb::cast<std::string>(given.attr("name"));
     parameter made{nullptr, is_first ? &arguments::a : &arguments::unusual,
                    given.attr("default").is_none()};

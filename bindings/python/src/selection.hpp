@@ -17,6 +17,20 @@ inline std::int64_t run_and_count(upsweep_call call) {
   return found;
 }
 
+// The length of the results of UPSWEEP_SELECT_INDICES or UPSWEEP_RUN_LENGTHS.
+inline std::int64_t count_only(upsweep_algorithm algorithm, const upsweep_array& marks,
+                               std::int32_t threads) {
+  const std::int64_t nothing = 0;
+  upsweep_call call = UPSWEEP_CALL_INIT;
+  call.algorithm = algorithm;
+  call.threads = threads;
+  call.in = marks;
+  call.out.type = UPSWEEP_INT64;
+  call.out.rank = 1;
+  call.out.shape = &nothing;
+  return run_and_count(call);
+}
+
 inline bool describe_line(nb::handle given, axes& storage, upsweep_array& line) {
   return PyArray_CheckExact(given.ptr()) &&
          describe(reinterpret_cast<PyArrayObject*>(given.ptr()), storage, line) && line.rank == 1 &&
@@ -37,13 +51,8 @@ inline nb::object select_plainly(nb::handle condition, nb::handle source, nb::ha
        (!describe_line(source, storage[1], values) || values.shape[0] != flags.shape[0])))
     return nb::none();
 
-  const std::int64_t nothing = 0;
-  call.algorithm = UPSWEEP_SELECT_INDICES;
-  call.in = flags;
-  call.out.type = UPSWEEP_INT64;
-  call.out.rank = 1;
-  call.out.shape = &nothing;
-  npy_intp kept = run_and_count(call);
+  npy_intp kept = count_only(UPSWEEP_SELECT_INDICES, flags, call.threads);
+  call.algorithm = UPSWEEP_SELECT_INDICES, call.in = flags;
   if (!wants_positions) call.algorithm = UPSWEEP_SELECT, call.in = values, call.marks = flags;
   const int type =
       wants_positions ? NPY_INT64 : PyArray_TYPE(reinterpret_cast<PyArrayObject*>(source.ptr()));

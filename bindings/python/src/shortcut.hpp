@@ -3,10 +3,12 @@
 // other call, and any that fails, goes to that Python untouched, so errors have one source.
 #pragma once
 
+#include <optional>
 #include <utility>
 
 #include "extra_calls.hpp"
 #include "public_function.hpp"
+#include "selection.hpp"
 #include "unlocked.hpp"
 
 namespace upsweep::python {
@@ -22,7 +24,7 @@ class attempt {
   // A new reference, or null.
   PyObject* result() {
     const bool done = read_options() && read_input() && read_axis() && choose_types() &&
-                      read_initial() && read_mask() && prepare_output() && run();
+                      read_initial() && read_mask() && read_marks() && prepare_output() && run();
     if (!done) return nullptr;
     if (call_.skip_missing != 0 && reduces() && compares() && has_gap(call_.out, searches()))
       nb::handle(called_.on_empty_line)();
@@ -186,9 +188,36 @@ class attempt {
            describe(as_array(given_.where), mask_axes_, mask_);
   }
 
+  bool read_marks() {
+    PyObject* marks = nullptr;
+    for (const auto& [given, lines] : {std::pair{given_.by_offsets, UPSWEEP_BY_OFFSETS},
+                                       std::pair{given_.by_flags, UPSWEEP_BY_FLAGS},
+                                       std::pair{given_.by_keys, UPSWEEP_BY_KEYS}}) {
+      if (given == nullptr) continue;
+      if (marks != nullptr || (call_.lines != UPSWEEP_ALONG_AXIS && call_.in.rank > 1))
+        return false;
+      marks = given, call_.lines = lines;
+    }
+    if (marks == nullptr) return true;
+    if (!describe_line(marks, marks_axes_, call_.marks) || call_.marks.data == nullptr ||
+        (call_.lines == UPSWEEP_BY_OFFSETS && !PyArray_ISINTEGER(as_array(marks))))
+      return false;
+    return !reduces() || count_segments();
+  }
+
+  bool count_segments() {
+    const bool has_axes = given_.axis != nullptr && PyTuple_CheckExact(given_.axis);
+    if (has_axes || keepdims_ || call_.mask != nullptr) return false;
+    if (call_.lines == UPSWEEP_BY_KEYS && call_.in.rank > 1) return false;
+    segments_ = call_.lines == UPSWEEP_BY_OFFSETS
+                    ? call_.marks.shape[0] - 1
+                    : count_only(UPSWEEP_RUN_LENGTHS, call_.marks, call_.threads);
+    return true;
+  }
+
   bool is_reduced(std::int32_t axis) const {
     if (call_.lines == UPSWEEP_ALONG_AXES) return (call_.axis >> axis & 1) != 0;
-    return reduces() && (call_.lines == UPSWEEP_WHOLE || axis == call_.axis);
+    return reduces() && !segments_ && (call_.lines == UPSWEEP_WHOLE || axis == call_.axis);
   }
 
   bool prepare_output() {
@@ -199,6 +228,7 @@ class attempt {
       if (!is_reduced(k)) *end++ = call_.in.shape[k] + (is_longer && k == call_.axis ? 1 : 0);
       if (is_reduced(k) && keepdims_) *end++ = 1;
     }
+    if (segments_) shape[static_cast<std::size_t>(call_.axis)] = *segments_;
     const auto rank = static_cast<int>(end - shape.data());
 
     if (given_.out != nullptr) {
@@ -213,7 +243,7 @@ class attempt {
     } else if (scans() && !is_longer) {
       output_ = nb::steal(PyArray_NewLikeArray(as_array(input_), NPY_KEEPORDER, result_dtype(), 0));
     } else {
-      const bool fortran = !searches() && PyArray_ISFORTRAN(as_array(input_));
+      const bool fortran = !searches() && !segments_ && PyArray_ISFORTRAN(as_array(input_));
       output_ = nb::steal(PyArray_Empty(rank, shape.data(), result_dtype(), fortran ? 1 : 0));
     }
     if (!output_.is_valid() || !describe(as_array(output_), output_axes_, call_.out)) return false;
@@ -237,8 +267,10 @@ class attempt {
     const auto run_one = [&](const upsweep_call& call) {
       return is_short ? upsweep_run(&call) : run_unlocked(call);
     };
-    const upsweep_status status =
-        includes_initial_ ? run_after_identity(call_, run_one) : run_one(call_);
+    const bool reduces_runs = segments_ && call_.lines == UPSWEEP_BY_KEYS;
+    const upsweep_status status = includes_initial_ ? run_after_identity(call_, run_one)
+                                  : reduces_runs    ? run_by_key(call_, run_one)
+                                                    : run_one(call_);
     if (status == UPSWEEP_INVALID_ARGUMENT) return false;
     raise_unless_ok(status);
     return true;
@@ -249,12 +281,14 @@ class attempt {
   upsweep_call call_ = UPSWEEP_CALL_INIT;
   bool keepdims_ = false;
   bool includes_initial_ = false;
+  std::optional<npy_intp> segments_;  // of a reduction
   upsweep_type result_type_ = UPSWEEP_NO_TYPE;
   nb::object input_;
   nb::object output_;  // none for a scalar result
   axes input_axes_;
   axes output_axes_;
   axes mask_axes_;
+  axes marks_axes_;
   upsweep_array mask_{};
   any_number initial_;
   any_number scalar_{};
