@@ -12,10 +12,12 @@ namespace {
 using namespace allocator;
 
 // When oneTBB allocates depends on timing, and once it has failed, calls take one thread and no
-// memory.
+// memory. A fetched oneTBB is part of our own library, and is known by its namespace.
 bool is_in_the_pool(const void* code) {
   Dl_info found{};
-  return dladdr(code, &found) != 0 && std::strstr(found.dli_fname, "libtbb") != nullptr;
+  if (dladdr(code, &found) == 0) return false;
+  return std::strstr(found.dli_fname, "libtbb") != nullptr ||
+         (found.dli_sname != nullptr && std::strstr(found.dli_sname, "upsweep_tbb") != nullptr);
 }
 
 [[gnu::noinline]] void* counted(std::size_t bytes, std::size_t alignment,
