@@ -44,6 +44,8 @@ def test_what_counts_as_set_or_equal():
     assert upsweep.flatnonzero([0.0, -0.0, np.nan, 5e-324]).tolist() == [2, 3]
     assert upsweep.flatnonzero(odd_bools).tolist() == [1, 2, 3]
     assert upsweep.run_lengths(odd_bools)[1].tolist() == [1, 3]
+    assert upsweep.sum(np.ones(4), by_keys=odd_bools).tolist() == [1, 3]
+    assert upsweep.cumsum(np.ones(4), by_keys=odd_bools).tolist() == [1, 1, 2, 3]
     assert upsweep.run_lengths([0.0, -0.0, np.nan, np.nan])[1].tolist() == [2, 1, 1]
     assert upsweep.compress([], [1, 2]).tolist() == []
 

@@ -24,7 +24,7 @@ class attempt {
   // A new reference, or null.
   PyObject* result() {
     const bool done = read_options() && read_input() && read_axis() && choose_types() &&
-                      read_initial() && read_mask() && read_marks() && prepare_output() && run();
+                      read_mask() && read_marks() && read_initial() && prepare_output() && run();
     if (!done) return nullptr;
     if (call_.skip_missing != 0 && reduces() && compares() && has_gap(call_.out, searches()))
       nb::handle(called_.on_empty_line)();
@@ -202,6 +202,8 @@ class attempt {
     if (!describe_line(marks, marks_axes_, call_.marks) || call_.marks.data == nullptr ||
         (call_.lines == UPSWEEP_BY_OFFSETS && !PyArray_ISINTEGER(as_array(marks))))
       return false;
+    // Any byte may stand for NumPy's True, and keys are compared as they are stored.
+    if (call_.lines == UPSWEEP_BY_KEYS && call_.marks.type == UPSWEEP_BOOL) return false;
     return !reduces() || count_segments();
   }
 

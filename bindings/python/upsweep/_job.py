@@ -87,7 +87,11 @@ class Job:
             self.mask = self.library, moved(self.mask[1])
 
     def _check_options(self) -> None:
-        """Fills no lines of the input's length, so that what is wrong is refused."""
+        """Refuses what is wrong in a call that needs no kernel."""
+        self._chosen_backend()
+        self._thread_limit()
+        if self.marks is None and self.initial is None:
+            return
         shape = (self.source.shape[self.axis], 0)
         empty = self.library.produce(shape, self.library.storable("float64"), None, lambda *_: None)
         replace(self, source=empty, axis=0, scanner=None).run(shape, None, None)
