@@ -199,9 +199,10 @@ class attempt {
       marks = given, call_.lines = lines;
     }
     if (marks == nullptr) return true;
-    if (!describe_line(marks, marks_axes_, call_.marks) || call_.marks.data == nullptr ||
-        (call_.lines == UPSWEEP_BY_OFFSETS && !PyArray_ISINTEGER(as_array(marks))))
+    if (!describe_line(marks, marks_axes_, call_.marks) || call_.marks.data == nullptr)
       return false;
+    const bool are_integers = PyArray_ISINTEGER(as_array(marks));
+    if (call_.lines == UPSWEEP_BY_OFFSETS && !are_integers) return false;
     // Any byte may stand for NumPy's True, and keys are compared as they are stored.
     if (call_.lines == UPSWEEP_BY_KEYS && call_.marks.type == UPSWEEP_BOOL) return false;
     return !reduces() || count_segments();
