@@ -33,22 +33,6 @@ upsweep_status run_after_identity(const upsweep_call& whole, const Run& run) {
   return run(first);
 }
 
-// For a reduction of one line by keys, whose runs have been counted to make `out`.
-template <class Run>
-upsweep_status run_by_key(upsweep_call call, const Run& run) {
-  std::int64_t found = 0;
-  upsweep_array count{};
-  count.data = &found;
-  count.type = UPSWEEP_INT64;
-  call.algorithm = UPSWEEP_REDUCE_BY_KEY, call.lines = UPSWEEP_ALONG_LAST, call.count = &count;
-  const upsweep_status status = run(call);
-  if (status == UPSWEEP_OK && found != call.out.shape[0]) {
-    PyErr_SetString(PyExc_RuntimeError, "another thread changed an argument during the call");
-    throw nb::python_error();
-  }
-  return status;
-}
-
 // Whether the results of a search or an extreme show a line with nothing but missing values. It
 // waits for a GPU.
 inline bool has_gap(const upsweep_array& results, bool searches, bool on_gpu = false,

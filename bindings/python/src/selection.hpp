@@ -1,4 +1,4 @@
-// `compress` and `flatnonzero` of plain NumPy arrays, with no step in Python.
+// Calls on plain NumPy arrays whose results must be counted, with no step in Python.
 #pragma once
 
 #include "arrays.hpp"
@@ -7,14 +7,32 @@
 
 namespace upsweep::python {
 
-inline std::int64_t run_and_count(upsweep_call call) {
-  std::int64_t found = 0;
+template <class Run>
+upsweep_status run_counting(upsweep_call call, std::int64_t& found, const Run& run) {
   upsweep_array count{};
   count.data = &found;
   count.type = UPSWEEP_INT64;
   call.count = &count;
-  raise_unless_ok(run_unlocked(call));
+  return run(call);
+}
+
+inline std::int64_t run_and_count(const upsweep_call& call) {
+  std::int64_t found = 0;
+  raise_unless_ok(run_counting(call, found, run_unlocked));
   return found;
+}
+
+// For a reduction of one line by keys, whose runs have been counted to make `out`.
+template <class Run>
+upsweep_status run_by_key(upsweep_call call, const Run& run) {
+  call.algorithm = UPSWEEP_REDUCE_BY_KEY, call.lines = UPSWEEP_ALONG_LAST;
+  std::int64_t found = 0;
+  const upsweep_status status = run_counting(call, found, run);
+  if (status == UPSWEEP_OK && found != call.out.shape[0]) {
+    PyErr_SetString(PyExc_RuntimeError, "another thread changed an argument during the call");
+    throw nb::python_error();
+  }
+  return status;
 }
 
 // The length of the results of UPSWEEP_SELECT_INDICES or UPSWEEP_RUN_LENGTHS.
