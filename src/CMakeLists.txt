@@ -7,7 +7,7 @@ upsweep_library(upsweep upsweep cpu/simd/tables.cpp cpu/simd/line_tables.cpp cpu
   cpu/plain_products.cpp cpu/scan.cpp cpu/segments.cpp cpu/shares.cpp cpu/short_lines.cpp
   cpu/simd/step_tables.cpp cpu/step_lines.cpp cpu/step_panels.cpp
   cpu/simd/gap_tables.cpp cpu/gaps.cpp cpu/block_search.cpp cpu/skipping_columns.cpp
-  cpu/byte_order.cpp cpu/threads.cpp cpu/own_pool.cpp engine/conversions.cpp)
+  cpu/byte_order.cpp cpu/fresh_pages.cpp cpu/threads.cpp cpu/own_pool.cpp engine/conversions.cpp)
 target_link_libraries(upsweep PRIVATE ${upsweep_highway} ${upsweep_tbb} Threads::Threads ${CMAKE_DL_LIBS})
 target_sources(upsweep PRIVATE ${upsweep_embedded})
 

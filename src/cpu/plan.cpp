@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "cpu/fresh_pages.hpp"
 #include "cpu/line.hpp"
 #include "cpu/plain_products.hpp"
 #include "cpu/schedules.hpp"
@@ -82,7 +83,9 @@ UPSWEEP_INLINE bool run_directly(const plan& how, Carry& before) {
   if (in.size == 0 || !is_dense(in, how.read_type(), 1)) return false;
   const kernel_set<Carry>& kernels = how.kernels<Carry>(true);
   if (!call.is_scan()) {
-    if (in.size * how.width() > tuning::reduced_tile_bytes) return false;
+    const std::int64_t tile =
+        call.is_search() ? tuning::searched_tile_bytes : tuning::reduced_tile_bytes;
+    if (in.size * how.width() > tile) return false;
     kernels.reduce(in.address(), in.size, before);
     if (call.out.size > 0) how.store(before, 0);
     return true;
@@ -104,6 +107,8 @@ void scan_line(const plan& how, const kernel_set<Carry>& kernels) {
       how.call.op == operator_index<minimum> || how.call.op == operator_index<maximum>;
   if (!how.exceeds_cache && (how.threads.is_alone() || (is_extremum && in.stride == 1)))
     return scan_alone(how);
+  if (how.call.op == latest_present_index && !how.threads.is_alone()) return fill_stretches(how);
+  map_fresh_output(how);
   if (kernels.fill_backwards != nullptr && is_dense(in, how.accumulator, -1) &&
       is_dense(out, how.accumulator, -1))
     return scan_kept_tiles(how, true);
@@ -338,7 +343,10 @@ int step_panel_axis(const job& call) {
   const plan how{call,    current_kernels(), call.accumulator,
                  nullptr, threads,           exceeds_cache(count, width)};
   if (call.segments != nullptr) return recur_segments(how);
-  if (is_one_line) return recur_line(how);
+  if (is_one_line) {
+    map_fresh_output(how);
+    return recur_line(how);
+  }
   const line_batch& batch = *call.batch;
   const int axis = step_panel_axis(call);
   if (axis < 0)

@@ -160,4 +160,33 @@ void scan_reread_tiles(const plan& how) {
   });
 }
 
+void fill_stretches(const plan& how) {
+  word_carry& before = *static_cast<word_carry*>(how.call.before);
+  auto workers = workers_like(number_line<word_carry>(how, before), how.threads);
+  const number_line<word_carry>& line = workers[0].group;
+  const std::int64_t count = how.call.in.size;
+  const std::int64_t size = divided_up(count, tuning::shares_per_thread * how.threads.count);
+  const auto length_of = [&](std::int64_t k) { return std::min(size, count - k * size); };
+  const std::uint64_t gap = identity_word(how.accumulator, latest_present_index);
+
+  std::vector<word_carry> carries(static_cast<std::size_t>(divided_up(count, size)));
+  for_each_tile(how.threads, std::ssize(carries), [&](int /*number*/, std::int64_t k) {
+    word_carry& total = entry(carries, k) = word_carry(gap);
+    for (std::int64_t left = length_of(k); left > 0 && *total.level(0) == gap;) {
+      const std::int64_t length = std::min(left, chunk_size);
+      left -= length;
+      reduce_stretch(line.kernels, line.in, k * size + left, length, total);
+    }
+  });
+  for (std::int64_t k = 0; k < std::ssize(carries); ++k) {
+    const word_carry total = std::exchange(entry(carries, k), before);
+    before.append(*total.level(0), length_of(k), line.combine);
+  }
+  for_each_tile(how.threads, std::ssize(carries), [&](int number, std::int64_t k) {
+    auto& worker = entry(workers, number);
+    worker.group.scan(k * size, length_of(k), worker.before = entry(carries, k));
+    worker.group.flush();
+  });
+}
+
 }  // namespace upsweep::detail

@@ -14,6 +14,8 @@ void scan_split_once(const plan& how);
 void scan_kept_tiles(const plan& how, bool backwards);
 // Each thread totals a tile while it scans the one before, which it reads again from cache.
 void scan_reread_tiles(const plan& how);
+// For `latest_present`, whose totals take a glance: each thread scans long stretches of its own.
+void fill_stretches(const plan& how);
 // It may be empty.
 void reduce_line(const plan& how);
 

@@ -177,6 +177,23 @@ def test_long_lines_with_long_gaps(dtype):
     assert_same(upsweep.fill_forward(a, out=a), expected)
 
 
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+@pytest.mark.parametrize("threads", [2, 3])
+def test_a_value_fills_the_shares_of_other_threads(dtype, threads):
+    """No gap has the bits of NumPy's NaN, and most of the line is one gap."""
+    a = np.full(3_000_017, -np.nan, dtype)
+    a[[5, 700_000, 700_001, len(a) - 1500]] = [1, -0.0, 3, 4]
+    for line in (a, a[::-1], a[::2], a.astype(a.dtype.newbyteorder())):
+        plain = line.astype(dtype)
+        assert_same(upsweep.fill_forward(line, threads=threads), filled(plain))
+        backwards = upsweep.fill_forward(line, reverse=True, threads=threads)
+        assert_same(backwards, filled(plain[::-1])[::-1])
+    started = upsweep.fill_forward(a, initial=7, threads=threads)
+    assert_same(started, np.nan_to_num(filled(a), nan=7))
+    pieces = upsweep.fill_forward(iter(np.split(a, [800_000, 2_900_000])), threads=threads)
+    assert_same(np.concatenate(list(pieces)), filled(a))
+
+
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 @pytest.mark.parametrize("shape", [(5, 16), (9, 2, 1030), (601, 2049), (70_001, 19)])
 def test_extremes_down_columns(dtype, shape):

@@ -135,3 +135,41 @@ def test_long_sums_into_float16(start, exclusive):
         out = np.empty(line.size + start, np.float16)[start:]
         assert_same(upsweep.cumsum(line, out=out, exclusive=exclusive, threads=threads), expected)
     assert_same(upsweep.cumsum(line, out=line, exclusive=exclusive), expected)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint16", "int32", "uint64", "float32", "float64"])
+@pytest.mark.parametrize("size", [72, 1016, 1024, 1400, 4088, 4096, 4616])
+def test_an_extreme_at_every_place(dtype, size):
+    """Lines of `size` bytes, at each distance from a cache line, between better values."""
+    width = np.dtype(dtype).itemsize
+    count = size // width
+    is_real = np.dtype(dtype).kind == "f"
+    for name, best, outside in [("min", 10, 1), ("max", 90, 99)]:
+        names = [name, "nan" + name] if is_real else [name]
+        table = np.full((count, (count + 2) | 1), outside, dtype)
+        lines = table[:, 1 : count + 1]
+        lines[...] = 50
+        np.fill_diagonal(lines, best)
+        for each in names:
+            total, search = getattr(upsweep, each), getattr(upsweep, f"{each[:-3]}arg{name}")
+            assert (total(lines, 1) == best).all()
+            assert_same(search(lines, 1), np.arange(count))
+            assert all(total(line) == best and search(line) == k for k, line in enumerate(lines))
+        if is_real:
+            lines[...] = -0.0 if name == "max" else 0.0
+            np.fill_diagonal(lines, -lines[0, 0])
+            expected = getattr(upsweep, name)(lines, 1, backend="serial").tobytes()
+            assert all(getattr(upsweep, each)(lines, 1).tobytes() == expected for each in names)
+            np.fill_diagonal(lines, np.nan)
+            assert all(np.isnan(getattr(upsweep, name)(line)) for line in lines)
+            assert all(getattr(upsweep, "nan" + name)(line) == 0 for line in lines)
+            assert_same(getattr(upsweep, "arg" + name)(lines, 1), np.arange(count))
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_an_output_that_was_never_touched(reverse):
+    a = noise(5_000_011, "float64")
+    expected = upsweep.cumsum(a, reverse=reverse, backend="serial")
+    room = np.zeros(len(a) + 2)
+    upsweep.cumsum(a, reverse=reverse, out=room[1:-1], threads=2)
+    assert_same(room, np.pad(expected, 1))

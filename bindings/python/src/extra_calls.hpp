@@ -1,6 +1,8 @@
 // What NumPy asks for beyond one call of the C interface. The shortcut and `run` share these.
 #pragma once
 
+#include <cmath>
+
 #include "arrays.hpp"
 #include "errors.hpp"
 
@@ -39,6 +41,11 @@ inline bool has_gap(const upsweep_array& results, bool searches, bool on_gpu = f
                     void* stream = nullptr) {
   const upsweep_type type = results.type;
   if (std::count(results.shape, results.shape + results.rank, 0) > 0) return false;
+  if (results.rank == 0 && results.byte_swapped == 0 && !on_gpu) {
+    if (searches && type == UPSWEEP_INT64) return *static_cast<std::int64_t*>(results.data) < 0;
+    if (type == UPSWEEP_FLOAT32) return std::isnan(*static_cast<float*>(results.data));
+    if (type == UPSWEEP_FLOAT64) return std::isnan(*static_cast<double*>(results.data));
+  }
   any_number worst;
   std::int64_t index = 0;
   const auto reduce = [&](upsweep_call call, void* result, upsweep_type result_type) {

@@ -57,6 +57,8 @@ inline constexpr std::int64_t most_cached_bytes = 16 << 20;
 inline constexpr std::int64_t chunk_size = 1024;
 // Past the cache, reading and writing take turns this often, so that both stay in flight.
 inline constexpr std::int64_t turn_bytes = 1024;
+// What Linux maps at a time for a large NumPy array, among others.
+inline constexpr std::size_t huge_page_bytes = 2 << 20;
 
 // Reading as four streams costs more than it gains on less than this.
 inline constexpr std::int64_t least_streamed_read = 4 << 10;
@@ -81,6 +83,8 @@ inline constexpr std::int64_t longest_inline_line = 32;
 inline constexpr std::int64_t longest_inline_ordered_line = 127;
 // On fewer elements, reaching a cache line costs what AVX-512's whole vectors gain.
 inline constexpr std::int64_t least_in_full_vectors = 768;
+// Extremes and searches, which only read, gain from them on a line of this size.
+inline constexpr std::int64_t least_read_in_full_vectors = 1 << 10;
 // A call for each line would cost more than giving lines this short a lane each. In the order it is
 // twice this, and a vector's worth of those must fit a chunk's buffer.
 inline constexpr std::int64_t longest_short_line = 128;

@@ -1,7 +1,7 @@
 // Kernels that replace or skip missing and masked numbers, fill gaps, and add times.
 
+#include "cpu/simd/extremes-inl.hpp"
 #include "cpu/simd/gap_kernels.hpp"
-#include "cpu/simd/lanes-inl.hpp"
 #include "engine/gaps.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -84,8 +84,9 @@ class skipping_extreme {
   static constexpr key infinity = static_cast<key>(infinity_bits<T>());
   static constexpr key turn = is_least ? infinity - highest<key> : highest<key> - infinity;
 
-  static HWY_INLINE typename ops::vector turned(const key* at) {
-    const tag<key> d;
+  template <class Tag = tag<key>>
+  static HWY_INLINE hn::Vec<Tag> turned(const key* at) {
+    const Tag d;
     const auto bits = hn::LoadU(d, at);
     return hn::Add(hn::Xor(bits, hn::And(hn::BroadcastSignBit(bits), hn::Set(d, highest<key>))),
                    hn::Set(d, turn));
@@ -103,14 +104,15 @@ class skipping_extreme {
 
   static void reduce(const void* from, std::int64_t count, word_carry& before) {
     const key* in = static_cast<const key*>(from);
-    auto best = ops::broadcast(ops::neutral());
-    std::int64_t i = read_as_streams(
-        in, count, [&](const key* a, const key* b, const key* c, const key* d) UPSWEEP_SIMD_LAMBDA {
-          best = ops::apply(best, best_of(a, b, c, d));
-        });
-    for (; i + ops::count <= count; i += ops::count) best = ops::apply(best, turned(in + i));
-    key found = ops::first_of(ops::spread_total(best));
-    for (; i < count; ++i) found = Op{}(found, plus{}(key_of(bit_cast<T>(in[i]), false), turn));
+    key found = ops::neutral();
+    if (count >= full_lane_count<key>) {
+      found = ops::first_of(ops::spread_total(fold_extremes<key, Op>(
+          in, count, way_to_read<key>(count),
+          [](const key* at) UPSWEEP_SIMD_LAMBDA { return turned<full_tag<key>>(at); })));
+    } else {
+      for (std::int64_t i = 0; i < count; ++i)
+        found = Op{}(found, plus{}(key_of(bit_cast<T>(in[i]), false), turn));
+    }
     before.append(to_word(turned_back(found)), count, combine);
   }
 

@@ -94,7 +94,7 @@ HWY_INLINE void store_halves(hn::Vec<tag<float>> v, Half* to) {
 
 // A core reads several streams of memory faster than one. Calls `take` with the next vector's
 // address in each of four, and returns how many elements they cover.
-template <class T, class Take>
+template <std::int64_t Lanes, class T, class Take>
 HWY_INLINE std::int64_t read_as_streams(const T* in, std::int64_t count, const Take& take) {
   constexpr std::int64_t line = cache_line / width_of<T>;
   constexpr std::int64_t lead = tuning::four_streams_lead / width_of<T>;
@@ -105,7 +105,7 @@ HWY_INLINE std::int64_t read_as_streams(const T* in, std::int64_t count, const T
 #pragma GCC unroll 4
     for (std::int64_t k = 0; k < 4; ++k) prefetch_from(in + i + k * quarter, ahead);
 #pragma GCC unroll 2
-    for (std::int64_t j = 0; j < line; j += lane_count<T>) {
+    for (std::int64_t j = 0; j < line; j += Lanes) {
       const T* at = in + i + j;
       take(at, at + quarter, at + 2 * quarter, at + 3 * quarter);
     }
@@ -147,16 +147,16 @@ HWY_INLINE hn::Vec<tag<Lane>> load_as(const In* from) {
 }
 
 // A floating-point maximum runs as the minimum of negated values, which is cheaper to get right.
-template <class T, class Op>
+template <class T, class Op, bool Full = false>
 struct lanes {
   using value = T;
   static constexpr bool negated = real<T> && std::same_as<Op, maximum>;
   // Whether its grouping shows.
   static constexpr bool ordered = real<T> && !extremum_operator<Op>;
   using lane = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
-  using tag_type = tag<lane>;
+  using tag_type = std::conditional_t<Full, full_tag<lane>, tag<lane>>;
   using vector = hn::Vec<tag_type>;
-  static constexpr std::int64_t count = lane_count<lane>;
+  static constexpr std::int64_t count = Full ? full_lane_count<lane> : lane_count<lane>;
 
   // Leaves every value's bits alone, which +0 would not.
   static T neutral() {
@@ -175,7 +175,11 @@ struct lanes {
 
   template <class In>
   static HWY_INLINE vector load(const In* from) {
-    return encode(load_as<lane>(from));
+    if constexpr (std::same_as<In, lane>) {
+      return encode(hn::LoadU(tag_type(), from));
+    } else {
+      return encode(load_as<lane>(from));
+    }
   }
 
   template <class In>
@@ -228,6 +232,17 @@ struct lanes {
   }
 
   static HWY_INLINE vector decode(vector v) { return encode(v); }
+
+  // As a vector of the usual width, whose lanes have the same total.
+  static HWY_INLINE hn::Vec<tag<lane>> narrowed(vector v) {
+    if constexpr (count == lane_count<lane>) {
+      return v;
+#if HWY_TARGET != HWY_SCALAR
+    } else {
+      return lanes<T, Op>::apply(hn::LowerHalf(tag<lane>(), v), hn::UpperHalf(tag<lane>(), v));
+#endif
+    }
+  }
 
   // All lanes combined, in every lane. Operands change places.
   template <int Bytes = static_cast<int>(count * sizeof(lane) / 2)>

@@ -1,7 +1,7 @@
 // Reduces or searches contiguous lines, a vector of each at a time. Where there are many, they go
 // through one loop, since a call for each would cost more than they do.
 
-#include "cpu/simd/lanes-inl.hpp"
+#include "cpu/simd/extremes-inl.hpp"
 #include "cpu/simd/line_kernels.hpp"
 #include "cpu/simd/line_lanes-inl.hpp"
 
@@ -14,6 +14,10 @@ class line_totals {
   using vector = typename ops::vector;
   using tag_type = typename ops::tag_type;
   static constexpr std::int64_t n = ops::count;
+  using full = lanes<T, Op, true>;
+  static constexpr bool has_fuller_vectors =
+      std::same_as<In, typename ops::lane> && (full::count > n);
+  static constexpr bool folds_fully = has_fuller_vectors && extremum_operator<Op>;
   // If so, the first element that is not neutral decides a line.
   static constexpr bool is_any_or_all = std::same_as<T, bool> && !std::same_as<Op, bit_xor>;
 
@@ -22,8 +26,23 @@ class line_totals {
     return hn::FirstN(tag_type(), static_cast<std::size_t>(-count & (n - 1)));
   }
 
-  // Both may read a whole vector that ends with the line, which is not empty.
+  static HWY_INLINE bool suits_full_vectors(std::int64_t count) {
+    return count * width_of<In> >= tuning::least_read_in_full_vectors;
+  }
+
+  // This and `skip_fully` are out of line, which keeps the loops over short lines tight.
+  static HWY_NOINLINE T fold_fully(const In* in, std::int64_t count, way_of_reading way) {
+    return ops::first_of(ops::spread_total(fold_extremes<T, Op>(
+        in, count, way, [](const In* at) UPSWEEP_SIMD_LAMBDA { return full::load(at); })));
+  }
+
+  // This and `find` may read a whole vector that ends with the line, which is not empty.
   static HWY_INLINE vector fold(const In* in, std::int64_t count, bool prefetches) {
+    if constexpr (folds_fully) {
+      const auto way = prefetches ? way_of_reading::prefetching : way_of_reading::plainly;
+      if (suits_full_vectors(count)) [[unlikely]]
+        return ops::broadcast(fold_fully(in, count, way));
+    }
     vector all = hn::IfThenElse(early_lanes(count), ops::broadcast(ops::neutral()),
                                 ops::load(in + count - n));
     const In* const end = in + ((count - 1) & -n);
@@ -82,30 +101,50 @@ class line_totals {
     return lines.count;
   }
 
+  template <class Lanes>
+  static HWY_INLINE auto ties(const In* at, typename Lanes::vector wanted) {
+    const auto x = Lanes::load(at);
+    if constexpr (real<T>) {
+      return hn::Or(hn::Eq(x, wanted), hn::IsNaN(x));
+    } else {
+      return hn::Eq(x, wanted);
+    }
+  }
+
+  // Moves on from `i` by four vectors at a time, until they hold a tie or would pass `end`.
+  template <class Lanes>
+  static HWY_INLINE std::int64_t skip_to_tie(const In* in, std::int64_t i, std::int64_t end,
+                                             typename Lanes::vector wanted) {
+    const auto ties_in = [&](std::int64_t k) UPSWEEP_SIMD_LAMBDA {
+      return ties<Lanes>(in + i + k * Lanes::count, wanted);
+    };
+    while (i + 4 * Lanes::count <= end &&
+           hn::AllFalse(typename Lanes::tag_type(),
+                        hn::Or(hn::Or(ties_in(0), ties_in(1)), hn::Or(ties_in(2), ties_in(3)))))
+      i += 4 * Lanes::count;
+    return i;
+  }
+
+  static HWY_NOINLINE std::int64_t skip_fully(const In* in, std::int64_t end, T wanted) {
+    return skip_to_tie<full>(in, 0, end, full::broadcast(wanted));
+  }
+
  public:
   // The first element that argmax would tie with `wanted`, or else `count`.
   static HWY_INLINE std::int64_t find(const In* in, std::int64_t count, vector wanted) {
     const tag_type d;
-    const auto ties_at = [&](std::int64_t i) UPSWEEP_SIMD_LAMBDA {
-      const vector x = ops::load(in + i);
-      if constexpr (real<T>) {
-        return hn::Or(hn::Eq(x, wanted), hn::IsNaN(x));
-      } else {
-        return hn::Eq(x, wanted);
-      }
-    };
     const std::int64_t end = (count - 1) & -n;
     std::int64_t i = 0;
-    while (i + 4 * n <= end &&
-           hn::AllFalse(d, hn::Or(hn::Or(ties_at(i), ties_at(i + n)),
-                                  hn::Or(ties_at(i + 2 * n), ties_at(i + 3 * n)))))
-      i += 4 * n;
-    for (; i < end; i += n) {
-      const auto ties = ties_at(i);
-      if (!hn::AllFalse(d, ties)) return i + hn::FindFirstTrue(d, ties);
+    if constexpr (has_fuller_vectors) {
+      if (suits_full_vectors(count)) [[unlikely]]
+        i = skip_fully(in, end, ops::first_of(wanted));
+    }
+    for (i = skip_to_tie<ops>(in, i, end, wanted); i < end; i += n) {
+      const auto found = ties<ops>(in + i, wanted);
+      if (!hn::AllFalse(d, found)) return i + hn::FindFirstTrue(d, found);
     }
     const std::int64_t lane =
-        hn::FindFirstTrue(d, hn::AndNot(early_lanes(count), ties_at(count - n)));
+        hn::FindFirstTrue(d, hn::AndNot(early_lanes(count), ties<ops>(in + count - n, wanted)));
     return lane < 0 ? count : count - n + lane;
   }
 
@@ -113,8 +152,9 @@ class line_totals {
     if (count < n) return fold_singly(ops::neutral(), in, count);
     vector all = ops::broadcast(ops::neutral());
     std::int64_t done = 0;
-    if (count * width_of<In> >= tuning::least_streamed_read) {
-      done = read_as_streams(in, count, [&](auto a, auto b, auto c, auto d) UPSWEEP_SIMD_LAMBDA {
+    if (way_to_read<In>(count) == way_of_reading::as_streams) {
+      if constexpr (folds_fully) return fold_fully(in, count, way_of_reading::as_streams);
+      done = read_as_streams<n>(in, count, [&](auto a, auto b, auto c, auto d) UPSWEEP_SIMD_LAMBDA {
         all = ops::apply(all, ops::apply(ops::apply(ops::load(a), ops::load(b)),
                                          ops::apply(ops::load(c), ops::load(d))));
       });

@@ -51,17 +51,17 @@ HWY_NOINLINE std::uint64_t wide_sum(const T* in, std::int64_t count) {
   const tag<lane> d;
   const tag<std::uint64_t> d64;
   auto sums = hn::Zero(d64);
-  i = read_as_streams(reinterpret_cast<const lane*>(in), count,
-                      [&](auto... at) UPSWEEP_SIMD_LAMBDA {
-                        auto step = hn::Zero(d64);
-                        const auto raised = [&](const lane* from) UPSWEEP_SIMD_LAMBDA {
-                          if constexpr (std::same_as<T, bool>)
-                            return load_as<lane>(reinterpret_cast<const T*>(from));
-                          return hn::Xor(hn::LoadU(d, from), hn::Set(d, raise));
-                        };
-                        ((step = hn::Add(step, widen_sums<lane>(raised(at)))), ...);
-                        sums = hn::Add(sums, step);
-                      });
+  i = read_as_streams<lane_count<lane>>(
+      reinterpret_cast<const lane*>(in), count, [&](auto... at) UPSWEEP_SIMD_LAMBDA {
+        auto step = hn::Zero(d64);
+        const auto raised = [&](const lane* from) UPSWEEP_SIMD_LAMBDA {
+          if constexpr (std::same_as<T, bool>)
+            return load_as<lane>(reinterpret_cast<const T*>(from));
+          return hn::Xor(hn::LoadU(d, from), hn::Set(d, raise));
+        };
+        ((step = hn::Add(step, widen_sums<lane>(raised(at)))), ...);
+        sums = hn::Add(sums, step);
+      });
   total = hn::GetLane(hn::SumOfLanes(d64, sums)) - static_cast<std::uint64_t>(i) * raise;
 #endif
   for (; i < count; ++i) total += convert<std::uint64_t>(element_at(in + i));
