@@ -125,12 +125,14 @@ class picks {
 
   static void positions(const kept_bits& bits, std::int64_t wanted, std::int64_t origin,
                         void* out) {
+    // Once, since Highway builds it through memory, which would stall each step.
+    const vector_type lane_numbers = hn::Iota(tag_type(), 0);
     pick_with(
         bits, wanted, static_cast<T*>(out),
         [&](std::int64_t i) UPSWEEP_SIMD_LAMBDA { return static_cast<T>(origin + i); },
         [&](std::int64_t first, std::int64_t i) UPSWEEP_SIMD_LAMBDA {
           return hn::Add(hn::Set(tag_type(), static_cast<T>(origin + first)),
-                         hn::Iota(tag_type(), static_cast<T>(i)));
+                         hn::Add(lane_numbers, hn::Set(tag_type(), static_cast<T>(i))));
         });
   }
 };
