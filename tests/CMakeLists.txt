@@ -40,7 +40,8 @@ if(sanitized)
 else()
   upsweep_test(conformance.cpu conformance_cpu best 3)
   upsweep_test(conformance.cpu.large conformance_cpu best 3 "large/sums of float" large/int32 large/uint8)
-  upsweep_test(conformance.cpu.other_threads conformance_cpu best 124567)
+  upsweep_test(conformance.cpu.other_threads conformance_cpu best 127)
+  upsweep_test(conformance.cpu.more_threads conformance_cpu best 456)
   upsweep_test(conformance.cpu.other_threads.large conformance_cpu best 13 large/)
   upsweep_test(conformance.cpu.huge conformance_cpu best 2 huge/)
   upsweep_test(conformance.cpu.other_isas conformance_cpu others 3)
@@ -51,8 +52,8 @@ else()
   upsweep_test(conformance.serial.huge conformance_serial huge/float huge/indices)
   set_tests_properties(conformance.cpu.other_threads conformance.cpu.other_threads.large
     conformance.cpu.huge conformance.cpu.other_isas conformance.serial PROPERTIES LABELS slow)
-  set_tests_properties(conformance.cpu.other_isas.large conformance.serial.huge
-    PROPERTIES LABELS exhaustive)
+  set_tests_properties(conformance.cpu.more_threads conformance.cpu.other_isas.large
+    conformance.serial.huge PROPERTIES LABELS exhaustive)
   set_tests_properties(conformance.cpu.huge conformance.serial.huge PROPERTIES RESOURCE_LOCK memory)
 endif()
 

@@ -41,7 +41,7 @@ upsweep_c_test(conformance.cpu.large conformance_c cpu 1 large/ huge/)
 upsweep_c_test(conformance.serial.whole conformance_c serial 3)
 upsweep_c_test(conformance.opencl.whole conformance_c opencl 3)
 set_tests_properties(c.conformance.cpu.large PROPERTIES RESOURCE_LOCK memory LABELS exhaustive)
-set_tests_properties(c.conformance.serial.whole PROPERTIES LABELS slow)
+set_tests_properties(c.conformance.serial.whole PROPERTIES LABELS exhaustive)
 # Nearly all of its time goes on building the kernels that the run from C++ also checks.
 set_tests_properties(c.conformance.opencl.whole PROPERTIES LABELS exhaustive)
 
